@@ -37,6 +37,9 @@ public:
   }
   void launch(const LaunchConfig &config,
               std::span<const Argument> arguments) const;
+  /// Likewise, for one who keeps what Argument::flatten made.
+  void launchSlots(const LaunchConfig &config,
+                   std::span<const detail::Slot> slots) const;
   /// Compiles, loads and checks all that such a launch needs, and queues
   /// nothing. The arrays may be placeholders.
   void prepare(const LaunchConfig &config,
@@ -65,11 +68,8 @@ public:
 
 private:
   friend jit::ModuleState;
-  friend Launcher<Kernel>;
   explicit Kernel(std::shared_ptr<jit::KernelState> state)
       : state(std::move(state)) {}
-  void launchSlots(const LaunchConfig &config,
-                   std::span<const detail::Slot> slots) const;
 
   std::shared_ptr<jit::KernelState> state;
 };
