@@ -19,4 +19,5 @@ kdsl_add_component(algorithms PCH std SOURCES
   Sort.cpp
   Symbol.cpp
   Transform.cpp
-  Transpose.cpp)
+  Transpose.cpp
+  Tuning.cpp)

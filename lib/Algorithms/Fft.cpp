@@ -60,9 +60,6 @@ static End writing(const Output &output, const Coordinates &coordinates,
   return {output.writer(coordinates, type), runsAcross(output, coordinates)};
 }
 
-/// Those of a temporary.
-static const Coordinates matrix = {{0}, {1}};
-
 /// One radix for each launch. Empty if the length has too large a prime factor.
 std::vector<int64_t> Transforms::chooseRadices(int64_t length) const {
   int64_t rest = length;

@@ -35,7 +35,7 @@ void kdsl::planHistogram(PlanBuilder &builder, const Input &values,
   int64_t capacity = std::min<int64_t>(
       counts.size() <= 256 ? 256 : 4096,
       std::bit_floor(uint64_t(builder.limits().sharedBytes / 4)));
-  int64_t groupSize = fitGroupSize(builder, 256, [](int64_t) { return 0; });
+  int64_t groupSize = fitGroupSize(builder, 256);
   builder.launch(Symbol::library("histogram", "clear"),
                  gridFor(builder, ceilDiv(counts.size(), groupSize)), groupSize,
                  {counts});

@@ -43,10 +43,6 @@ Factor::Factor(const Input &input, bool sumsOverLast)
                input.type().str(), " in the shape ", input.shape().str());
 }
 
-static std::vector<unsigned> firstAxes(unsigned count) {
-  return Axes().split(count)[1];
-}
-
 std::pair<Accessor, bool> Factor::read(const Shape &batch) const {
   std::vector<int64_t> shape(batch.begin(), batch.end());
   shape.insert(shape.end(), input.shape().begin() + batchRank,

@@ -35,6 +35,13 @@ size_t Plan::State::find(const Buffer &placeholder) const {
   rt::refuse("a placeholder belongs to another plan");
 }
 
+void Plan::State::prepare(size_t first) const {
+  for (const Step &step : std::span(steps).subspan(first))
+    if (const auto *launch = std::get_if<Launch>(&step))
+      launch->kernel.prepare({launch->grid, launch->block, device},
+                             launch->examples);
+}
+
 static bool isLaidOutLike(const AnyArray &array, const AnyArray &model) {
   if (!array.element().hasSameStructure(model.element()) ||
       array.shape() != model.shape())

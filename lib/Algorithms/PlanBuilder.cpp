@@ -2,14 +2,18 @@
 
 #include "PlanState.h"
 #include "Planning.h"
+#include "TuningState.h"
 
 using namespace kdsl;
 
 /// Enough for the widest access, and for a cache line of any device.
 static constexpr int64_t temporaryAlignment = 256;
 
-PlanBuilder::PlanBuilder(const Device &device, Limits limits)
-    : state(std::make_unique<Plan::State>(device)), effectiveLimits(limits) {
+PlanBuilder::PlanBuilder(const Device &device, Limits limits, Choices choices)
+    : state(std::make_unique<Plan::State>(device)),
+      tuningState(
+          std::make_shared<planning::TuningState>(device, std::move(choices))),
+      effectiveLimits(limits) {
   if (limits.groupSize < 1 || limits.groups < 1 || limits.sharedBytes < 0)
     rt::refuse("a plan's limits must allow a group of one item");
   const DeviceInfo &info = device.info();
@@ -105,6 +109,28 @@ void PlanBuilder::clear(const AnyArray &array) {
                    AnyArray::bytesFor(array.element(), array.shape())));
 }
 
+void PlanBuilder::addTuned(const std::function<void()> &addSteps) {
+  Plan::State before = *state;
+  planning::TuningState tuningBefore = *tuningState;
+  auto usedStored = [&] {
+    return tuningState->storedAnswers != tuningBefore.storedAnswers;
+  };
+  try {
+    addSteps();
+    if (usedStored())
+      state->prepare(before.steps.size());
+    return;
+  } catch (const Error &) {
+    if (!usedStored())
+      throw;
+  }
+  *state = std::move(before);
+  *tuningState = std::move(tuningBefore);
+  tuningState->usesStored = false;
+  addSteps();
+  tuningState->usesStored = true;
+}
+
 namespace {
 /// A temporary's part of the plan's memory.
 struct Room {
@@ -151,9 +177,6 @@ Plan PlanBuilder::build() const {
   Buffer memory = device().allocate(plan->temporaryBytes);
   for (const auto &[variable, offset, bytes] : arrange(state->variables))
     plan->variables[variable].memory = memory.slice(offset, bytes);
-  for (const Plan::State::Step &step : plan->steps)
-    if (const auto *launch = std::get_if<Plan::State::Launch>(&step))
-      launch->kernel.prepare({launch->grid, launch->block, device()},
-                             launch->examples);
+  plan->prepare(0);
   return Plan(std::move(plan));
 }

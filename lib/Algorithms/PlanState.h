@@ -35,6 +35,8 @@ struct Plan::State {
 
   /// The position of the variable that `placeholder` is a part of.
   size_t find(const Buffer &placeholder) const;
+  /// Compiles, loads and checks the launches from step `first` on.
+  void prepare(size_t first) const;
 
   Device device;
   std::vector<Variable> variables = {};

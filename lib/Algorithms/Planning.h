@@ -12,6 +12,14 @@ namespace kdsl::planning {
 /// For `a >= 0` and `b > 0`.
 constexpr int64_t ceilDiv(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
+/// The coordinates of a temporary that has rows and columns.
+inline const Coordinates matrix = {{0}, {1}};
+
+/// The axes from 0 up to `count`.
+inline std::vector<unsigned> firstAxes(unsigned count) {
+  return Axes().split(count)[1];
+}
+
 /// The extents of these axes.
 Shape extentsOf(const Shape &shape, const std::vector<unsigned> &axes);
 
@@ -24,8 +32,11 @@ bool isCpu(const PlanBuilder &builder);
 
 /// The largest power of two, up to `preferred`, for which a group of that many
 /// items with `sharedBytes(size)` of shared memory is within the limits.
-int64_t fitGroupSize(const PlanBuilder &builder, int64_t preferred,
-                     const std::function<int64_t(int64_t)> &sharedBytes);
+int64_t fitGroupSize(
+    const PlanBuilder &builder, int64_t preferred,
+    const std::function<int64_t(int64_t)> &sharedBytes = [](int64_t) {
+      return 0;
+    });
 
 /// The grid for a kernel whose groups stride over this many pieces of work.
 inline int64_t gridFor(const PlanBuilder &builder, int64_t pieces) {

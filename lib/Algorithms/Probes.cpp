@@ -50,7 +50,7 @@ Probes::Probes(RaggedArray vectors, std::vector<Probe> probes) {
 
 void Probes::plan(PlanBuilder &builder) const {
   int64_t count = state->probes.size();
-  int64_t groupSize = fitGroupSize(builder, 128, [](int64_t) { return 0; });
+  int64_t groupSize = fitGroupSize(builder, 128);
   AnyArray isFull = builder.temporary(ScalarKind::Int32, 1);
   builder.clear(isFull);
   builder.launch(Symbol::library("probes", "check_room"),

@@ -7,9 +7,6 @@
 using namespace kdsl;
 using namespace kdsl::planning;
 
-/// Those of a spare copy, which is a plain matrix.
-static const Coordinates matrix = {{0}, {1}};
-
 namespace {
 /// The keys as rows to be sorted.
 struct Rows {

@@ -7,8 +7,6 @@ using namespace kdsl::planning;
 
 using AxisList = std::vector<unsigned>;
 
-static AxisList allAxes(unsigned rank) { return Axes().split(rank)[1]; }
-
 static AxisList resolveOrder(const std::optional<Shape> &order, unsigned rank) {
   AxisList axes = (order ? Axes(*order) : Axes()).split(rank)[1];
   if (axes.size() != rank)
@@ -24,7 +22,7 @@ static void addSteps(PlanBuilder &builder, const Input &input,
   requireShape("the output", shape, extentsOf(input.shape(), order));
 
   // All of these are axes of the output, from slowest to fastest.
-  AxisList written = allAxes(shape.rank()), read = written;
+  AxisList written = firstAxes(shape.rank()), read = written;
   sortByStride(output, written);
   sortByStride(input, read);
   for (unsigned &axis : read)
@@ -74,7 +72,7 @@ void kdsl::planTranspose(PlanBuilder &builder, const Input &input,
 
 void kdsl::planCopy(PlanBuilder &builder, const Input &input,
                     const Output &output) {
-  addSteps(builder, input, output, allAxes(input.shape().rank()));
+  addSteps(builder, input, output, firstAxes(input.shape().rank()));
 }
 
 AnyArray kdsl::transpose(const Input &input, const std::optional<Shape> &order,

@@ -54,6 +54,19 @@ TEST(Plans, RefuseWrongArgumentsBeforeAnyStep) {
   expectValues(y, {7, 7, 7});
 }
 
+TEST(Plans, ChoicesOverridePreferredValues) {
+  PlanBuilder builder(device(), {}, {{"walk.stride", 5}, {"run.pace", 9}});
+  Tuning tuning = builder.tuning("walk", Int32, 1000);
+  EXPECT_EQ(tuning.choose("stride", 2, {4, 1}), 5);
+  EXPECT_EQ(tuning.choose("pace", 3, {3, 6}), 3);
+  EXPECT_EQ(tuning.choose("pace", 3, {3, 6}), 3);
+  const std::vector<TuningParameter> &asked = builder.tuningParameters();
+  ASSERT_EQ(asked.size(), 2u);
+  EXPECT_EQ(asked[0].fullName(), "walk.stride");
+  EXPECT_EQ(asked[0].candidates, (std::vector<int64_t>{1, 2, 4}));
+  EXPECT_EQ(asked[0].subject.sizeClass, 256);
+}
+
 TEST(Plans, PlaceholdersHaveNoMemory) {
   PlanBuilder builder(device()), other(device());
   AnyArray x = builder.parameter("x", Int32, 3);

@@ -17,6 +17,7 @@
 
 #include "kdsl/Algorithms/Plan.h"
 #include "kdsl/Algorithms/Symbol.h"
+#include "kdsl/Algorithms/Tuning.h"
 #include "kdsl/Runtime/Device.h"
 
 namespace kdsl {
@@ -32,8 +33,10 @@ struct Limits {
 
 class KDSL_API PlanBuilder {
 public:
-  /// `limits` may lower those of the device.
-  explicit PlanBuilder(const Device &device, Limits limits = {});
+  /// `limits` may lower those of the device. `choices` override the stored and
+  /// the preferred values of tuning parameters.
+  explicit PlanBuilder(const Device &device, Limits limits = {},
+                       Choices choices = {});
   PlanBuilder(PlanBuilder &&) noexcept;
   ~PlanBuilder();
 
@@ -62,6 +65,16 @@ public:
   /// Adds a step that sets every byte of a contiguous array to 0.
   void clear(const AnyArray &array);
 
+  /// The tuning parameters of the algorithm `name`, for `size` elements.
+  Tuning tuning(std::string name, const Type &element, int64_t size) const;
+  /// Those that have been asked for so far, each once, in order.
+  const std::vector<TuningParameter> &tuningParameters() const;
+  /// Makes later steps independent of what the autotuner has stored.
+  void ignoreStoredTuning();
+  /// Calls `addSteps`. If stored tuning makes that fail, or gives steps that do
+  /// not compile, takes back what it added and calls it again without.
+  void addTuned(const std::function<void()> &addSteps);
+
   /// How much memory `build` would allocate for the steps so far.
   size_t temporaryBytes() const;
   /// Compiles the kernels and allocates the temporaries.
@@ -69,6 +82,7 @@ public:
 
 private:
   std::unique_ptr<Plan::State> state;
+  std::shared_ptr<planning::TuningState> tuningState;
   Limits effectiveLimits;
 };
 

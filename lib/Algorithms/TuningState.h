@@ -1,0 +1,21 @@
+#ifndef KDSL_ALGORITHMS_TUNINGSTATE_H
+#define KDSL_ALGORITHMS_TUNINGSTATE_H
+
+#include "kdsl/Algorithms/Tuning.h"
+#include "kdsl/Runtime/Device.h"
+
+namespace kdsl::planning {
+
+/// What a builder shares with the Tunings that it hands out.
+struct TuningState {
+  Device device;
+  Choices choices;
+  bool usesStored = true;
+  /// How many answers came from the store.
+  size_t storedAnswers = 0;
+  std::vector<TuningParameter> asked = {};
+};
+
+} // namespace kdsl::planning
+
+#endif // KDSL_ALGORITHMS_TUNINGSTATE_H
