@@ -1,4 +1,4 @@
-// What a benchmark is: contenders that do the same work, and a judge of it.
+// What a benchmark is: contenders that do the same work, each with its judge.
 
 #ifndef KDSL_TOOLS_BENCH_BENCHMARK_H
 #define KDSL_TOOLS_BENCH_BENCHMARK_H
@@ -10,67 +10,82 @@
 
 namespace kdsl::bench {
 
-using Bytes = std::vector<std::byte>;
-
 struct Setting {
   Device device;
-  /// Asks for sizes that show only that a benchmark works.
-  bool quick = false;
+  /// A number of elements, or the extents that the user gave.
+  Shape size;
+  /// Each makes one more contender of a benchmark that runs a plan.
+  std::vector<Choices> variants = {};
 
-  bool isCpu() const { return device.info().target == "cpu"; }
-  bool isChecked() const { return device.info().checks; }
-  bool isCuda() const { return device.info().id.starts_with("cuda"); }
+  int64_t count() const { return size.elements(); }
+  /// Rows and columns: the given ones, or else about as many of each.
+  std::array<int64_t, 2> matrix() const;
+  /// The given rows and columns, or else as many rows of `columns` as fit.
+  std::array<int64_t, 2> rowsOf(int64_t columns) const;
 };
 
+inline bool isCuda(const Device &device) {
+  return device.info().id.starts_with("cuda");
+}
+
+inline bool isGpu(const Device &device) {
+  return isCuda(device) || device.info().id.starts_with("hip");
+}
+
 /// kdsl or a peer, with its code compiled and its data in place.
-class Contender {
-public:
-  virtual ~Contender() = default;
-  /// Does the work once, and gives the milliseconds it took.
-  virtual double run() = 0;
-  virtual Bytes output() = 0;
+struct Contender {
+  /// Does the work from a fresh start, and judges the result.
+  std::function<bool()> isRight;
+  /// Gives the milliseconds that the work takes.
+  std::function<double()> time;
 };
 
 struct Contest {
   struct Entry {
+    /// A peer's name, or the choices of a variant of ours, or else "kdsl".
     std::string name;
-    /// Throws Error::Kind::NoDevice if the peer is not installed.
-    std::function<std::unique_ptr<Contender>()> prepare;
+    /// Throws Error::Kind::NoDevice if a peer is not installed.
+    std::function<Contender()> prepare;
   };
 
-  /// For people: "4096 x 4096 float32".
+  /// For people: "4096x4096 float32".
   std::string size;
-  /// kdsl's is the first.
-  std::vector<Entry> entries;
-  /// Judges a contender's output after its first run.
-  std::function<bool(const Bytes &)> isRight;
+  /// What one run must move or compute, or 0.
+  double bytes = 0, flops = 0;
   /// How many loads and stores kdsl's kernel makes, or 0 if nobody counted.
-  uint64_t accesses = 0;
+  double accesses = 0;
+  /// Ours may be prepared on several threads at once.
+  std::vector<Entry> ours = {}, peers = {};
+};
+
+/// What we aim for against the peer on an H100, at the usual size.
+struct Goal {
+  /// The least that the peer's time divided by ours may be, or 0.
+  double speed = 0;
+  /// Or else the most that we may take longer, or 0.
+  double extraMicroseconds = 0;
+};
+
+struct Benchmark {
+  std::string_view name, family;
+  Contest (*prepare)(const Setting &);
+  /// The usual size on a GPU and elsewhere, or 0 if size means nothing to it.
+  int64_t gpuSize, cpuSize;
+  Goal goal = {};
+  /// Runs under the checker, whatever the device.
   bool isChecked = false;
 };
 
-Contest saxpy(const Setting &);
-Contest stencil(const Setting &);
-Contest matmul(const Setting &);
-Contest reduction(const Setting &);
-Contest scan(const Setting &);
-Contest histogram(const Setting &);
-Contest kde(const Setting &);
+std::span<const Benchmark> allBenchmarks();
+
+/// As in "2^24x16 float32".
+std::string describe(const Shape &extents, std::string_view type);
 
 inline double timeOnHost(const std::function<void()> &work) {
   auto start = std::chrono::steady_clock::now();
   work();
   auto elapsed = std::chrono::steady_clock::now() - start;
   return std::chrono::duration<double, std::milli>(elapsed).count();
-}
-
-/// `work` queues on the device's default stream.
-inline double timeOnDevice(const Device &device,
-                           const std::function<void()> &work) {
-  Stream stream(device);
-  Event start = stream.record();
-  work();
-  return stream.record().millisecondsSince(start);
 }
 
 } // namespace kdsl::bench

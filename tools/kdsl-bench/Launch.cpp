@@ -1,22 +1,52 @@
 #include "Launch.h"
 
+#include "Data.h"
+
+#include <iomanip>
+#include <sstream>
+
 using namespace kdsl;
 using namespace kdsl::bench;
 
-std::vector<Contest::Entry> bench::entriesFor(const Setting &setting,
-                                              Launch launch) {
-  auto shared = std::make_shared<Launch>(std::move(launch));
-  std::vector<Contest::Entry> entries;
-  auto add = [&](const char *name, const char *extension, auto prepare) {
-    auto file = kernelSources().find(shared->kernel + extension);
-    if (file != kernelSources().end())
+/// An embedded file has no folder to import from, so each file that it names
+/// takes the place of its `from` or `#include` line.
+static std::string withImports(const std::string &source) {
+  std::string result;
+  std::istringstream lines(source);
+  for (std::string line; std::getline(lines, line);) {
+    std::string keyword, name;
+    std::istringstream(line) >> keyword >> std::quoted(name);
+    std::string imported = keyword == "from"       ? sourceOf(name + ".kdsl")
+                           : keyword == "#include" ? sourceOf(name)
+                                                   : "";
+    result += imported.empty() ? line + "\n" : imported;
+  }
+  return result;
+}
+
+Work bench::inKdsl(const Launch &launch, const std::string &source) {
+  Kernel kernel = Module::fromString(source, {}, launch.kernel + ".kdsl")
+                      .kernel(launch.kernel);
+  LaunchConfig config{launch.grid, launch.block};
+  std::vector<Argument> arguments(launch.scalars.begin(), launch.scalars.end());
+  arguments.insert(arguments.end(), launch.arrays.begin(), launch.arrays.end());
+  kernel.prepare(config, arguments);
+  return [=] { kernel.launch(config, arguments); };
+}
+
+Contest bench::withKernels(Contest contest, const Job &job,
+                           const Launch &launch) {
+  auto add = [&](auto &entries, const char *name, const char *extension,
+                 auto compile) {
+    std::string source = withImports(sourceOf(launch.kernel + extension));
+    if (!source.empty())
       entries.push_back(
-          {name, [=] { return prepare(setting, *shared, file->second); }});
+          {name, [=] { return contenderFor(job, compile(launch, source)); }});
   };
-  add("kdsl", ".kdsl", prepareKdsl);
-  if (setting.isCpu())
-    add("PoCL", ".cl", prepareOpenCL);
-  if (setting.isCuda())
-    add("CUDA C", ".cu", prepareCudaC);
-  return entries;
+  add(contest.ours, "kdsl", ".kdsl", inKdsl);
+  if (job.device.info().id == "cpu")
+    add(contest.peers, "PoCL", ".cl", inOpenCL);
+  if (isCuda(job.device))
+    add(contest.peers, "CUDA C", ".cu", inCudaC);
+  return contest;
 }

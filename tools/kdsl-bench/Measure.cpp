@@ -1,51 +1,93 @@
 #include "Results.h"
-
-#include <cstdio>
+#include "Threads.h"
 
 using namespace kdsl;
 using namespace kdsl::bench;
 
-/// Null for a peer that is not installed.
-static std::unique_ptr<Contender> prepare(const Contest::Entry &entry,
-                                          bool isPeer) {
-  try {
-    return entry.prepare();
-  } catch (const Error &error) {
-    if (!isPeer || error.kind() != Error::Kind::NoDevice)
-      throw;
-    std::fprintf(stderr, "  %s is skipped: %s\n", entry.name.c_str(),
-                 error.what());
-    return nullptr;
+namespace {
+
+/// A contender on its way through a contest, which its first failure ends.
+struct Runner {
+  void attempt(const std::function<void()> &step) {
+    try {
+      if (failure.empty())
+        step();
+    } catch (const Error &error) {
+      failure = error.what();
+      isAbsent = isPeer && error.kind() == Error::Kind::NoDevice;
+    } catch (const std::exception &error) {
+      failure = error.what();
+    }
   }
+
+  void prepare() {
+    attempt([&] { contender = entry.prepare(); });
+  }
+
+  Timing timing() {
+    if (!failure.empty())
+      return {.contender = entry.name, .failure = failure};
+    std::ranges::sort(times);
+    return {entry.name, times.front(), times[times.size() / 2]};
+  }
+
+  Contest::Entry entry;
+  bool isPeer, isAbsent = false;
+  Contender contender = {};
+  std::vector<double> times = {};
+  std::string failure = {};
+};
+
+} // namespace
+
+static std::vector<Runner> race(const Contest &contest,
+                                const Options &options) {
+  std::vector<Runner> runners;
+  for (const Contest::Entry &entry : contest.ours)
+    runners.push_back({entry, /*isPeer=*/false});
+  parallelFor(std::ssize(runners), [&](int64_t i) { runners[i].prepare(); });
+  for (const Contest::Entry &entry : contest.peers)
+    runners.emplace_back(Runner{entry, /*isPeer=*/true}).prepare();
+
+  for (Runner &runner : runners)
+    runner.attempt([&] {
+      if (options.checks && !runner.contender.isRight())
+        runner.failure = "the result is wrong";
+      else
+        runner.contender.time();
+    });
+  for (int round = 0; round < options.rounds; ++round)
+    for (Runner &runner : runners)
+      runner.attempt([&] { runner.times.push_back(runner.contender.time()); });
+  return runners;
 }
 
-Result bench::measure(const std::string &benchmark, const Contest &contest,
-                      int rounds) {
-  Result result{benchmark, contest.size};
-  std::vector<std::unique_ptr<Contender>> contenders;
-  for (const Contest::Entry &entry : contest.entries) {
-    auto contender = prepare(entry, /*isPeer=*/!contenders.empty());
-    if (!contender)
-      continue;
-    contender->run();
-    if (!contest.isRight(contender->output()))
-      throw Error(Error::Kind::Check,
-                  entry.name + " gets " + benchmark + " wrong");
-    contenders.push_back(std::move(contender));
-    result.timings.push_back({entry.name});
-  }
+Result bench::measure(const Benchmark &benchmark, const Device &device,
+                      const std::optional<Shape> &size,
+                      const Options &options) {
+  Device place = benchmark.isChecked ? Device::open("cpu:check") : device;
+  Shape usual = isGpu(place) ? benchmark.gpuSize : benchmark.cpuSize;
+  Setting setting = {place, size.value_or(usual), options.variants};
+  Contest contest = benchmark.prepare(setting);
+  if (!options.peers || benchmark.isChecked)
+    contest.peers.clear();
 
-  std::vector<std::vector<double>> times(contenders.size());
-  for (int round = 0; round < rounds; ++round)
-    for (size_t i = 0; i < contenders.size(); ++i)
-      times[i].push_back(contenders[i]->run());
-  for (size_t i = 0; i < contenders.size(); ++i) {
-    std::ranges::sort(times[i]);
-    result.timings[i].fastest = times[i].front();
-    result.timings[i].median = times[i][rounds / 2];
+  Result result = {benchmark,     setting.size == usual, contest.size,
+                   contest.bytes, contest.flops,         contest.accesses};
+  if (!result.hasUsualSize || !isCuda(device))
+    result.benchmark.goal = {};
+  for (Runner &runner : race(contest, options)) {
+    if (runner.isAbsent)
+      std::fprintf(stderr, "  %s is skipped: %s\n", runner.entry.name.c_str(),
+                   runner.failure.c_str());
+    else
+      (runner.isPeer ? result.peers : result.ours).push_back(runner.timing());
   }
-  if (contest.isChecked)
-    result.nanosecondsPerAccess =
-        result.timings[0].fastest * 1e6 / contest.accesses;
   return result;
+}
+
+bool Result::hasFailure() const {
+  auto failed = [](const Timing &timing) { return !timing.failure.empty(); };
+  return std::ranges::any_of(ours, failed) ||
+         std::ranges::any_of(peers, failed);
 }

@@ -1,92 +1,154 @@
 #include "Results.h"
 
 #include <cmath>
-#include <cstdio>
-#include <iomanip>
 #include <iostream>
-#include <map>
 #include <utility>
 
 using namespace kdsl;
 using namespace kdsl::bench;
 
-/// Above 1 where kdsl is the faster.
-static double speedAgainst(const Result &result, const Timing &peer) {
-  return peer.fastest / result.timings.front().fastest;
+static std::string formatted(const char *format, double value) {
+  std::array<char, 64> text = {};
+  std::snprintf(text.data(), text.size(), format, value);
+  return text.data();
 }
 
-static std::span<const Timing> peersOf(const Result &result) {
-  return std::span(result.timings).subspan(1);
+static std::string rateOf(const Result &result, const Timing &timing) {
+  if (result.benchmark.isChecked)
+    return formatted("%.1f ns/access", timing.fastest * 1e6 / result.accesses);
+  if (result.flops)
+    return formatted("%.0f GFLOP/s", result.flops / timing.fastest / 1e6);
+  if (result.bytes)
+    return formatted("%.0f GB/s", result.bytes / timing.fastest / 1e6);
+  return "";
 }
 
-/// The geometric mean of our speed against each peer that has several rows.
-static std::map<std::string, double>
-meanSpeeds(const std::vector<Result> &results) {
+static std::string verdictOn(Goal goal, const Timing &ours,
+                             const Timing &peer) {
+  if (goal.speed)
+    return formatted("%.2fx", goal.speed) +
+           (peer.fastest >= goal.speed * ours.fastest ? " met" : " short");
+  double extra = (ours.fastest - peer.fastest) * 1000;
+  if (goal.extraMicroseconds)
+    return formatted("+%.0f us", goal.extraMicroseconds) +
+           (extra <= goal.extraMicroseconds ? " met" : " short");
+  return "";
+}
+
+static void printLine(std::FILE *to, const std::array<std::string, 9> &cells) {
+  // Negative ones are aligned left.
+  constexpr std::array widths = {-12, -23, 9, 14, -11, 9, 9, -11, 0};
+  std::string line;
+  for (size_t i = 0; i < cells.size(); ++i) {
+    std::string padding(
+        std::max<int64_t>(std::abs(widths[i]) - std::ssize(cells[i]), 0), ' ');
+    line += (widths[i] < 0 ? cells[i] + padding : padding + cells[i]) + "  ";
+  }
+  line.erase(line.find_last_not_of(' ') + 1);
+  std::fprintf(to, "%s\n", line.c_str());
+  std::fflush(to);
+}
+
+void bench::printHeading(std::FILE *to, const DeviceInfo &device) {
+  std::fprintf(to, "%s: %s, %u compute units\n\n", device.id.c_str(),
+               device.name.c_str(), device.computeUnits);
+  printLine(to, {"benchmark", "size", "kdsl ms", "rate", "peer", "peer ms",
+                 "our speed", "goal"});
+}
+
+void bench::printRows(std::FILE *to, const Result &result) {
+  std::string name(result.benchmark.name);
+  auto isTimed = [](const Timing &timing) { return timing.failure.empty(); };
+  for (const Timing &ours : result.ours) {
+    if (!isTimed(ours))
+      continue;
+    std::string time = formatted("%.4f", ours.fastest),
+                rate = rateOf(result, ours),
+                variant = ours.contender == "kdsl" ? "" : ours.contender;
+    for (const Timing &peer : result.peers)
+      if (isTimed(peer))
+        printLine(to, {name, result.size, time, rate, peer.contender,
+                       formatted("%.4f", peer.fastest),
+                       formatted("%.3fx", peer.fastest / ours.fastest),
+                       verdictOn(result.benchmark.goal, ours, peer), variant});
+    if (std::ranges::none_of(result.peers, isTimed))
+      printLine(to, {name, result.size, time, rate, "", "", "", "", variant});
+  }
+  for (const auto *side : {&result.ours, &result.peers})
+    for (const Timing &timing : *side)
+      if (!isTimed(timing))
+        printLine(to, {name, result.size,
+                       timing.contender + " failed: " + timing.failure});
+}
+
+void bench::printMeans(std::FILE *to, const std::vector<Result> &results) {
   std::map<std::string, std::pair<double, int>> sums;
   for (const Result &result : results) {
-    for (const Timing &peer : peersOf(result)) {
-      sums[peer.contender].first += std::log(speedAgainst(result, peer));
-      ++sums[peer.contender].second;
+    for (const Timing &peer : result.peers) {
+      if (!result.hasFailure()) {
+        sums[peer.contender].first +=
+            std::log(peer.fastest / result.ours.front().fastest);
+        ++sums[peer.contender].second;
+      }
     }
   }
-  std::map<std::string, double> means;
   for (const auto &[peer, sum] : sums)
     if (sum.second > 1)
-      means[peer] = std::exp(sum.first / sum.second);
-  return means;
+      printLine(to, {"all", "geometric mean", "", "", peer, "",
+                     formatted("%.3fx", std::exp(sum.first / sum.second))});
 }
 
-void bench::printTable(const DeviceInfo &device,
-                       const std::vector<Result> &results) {
-  std::printf("%s: %s, %u compute units\n\n", device.id.c_str(),
-              device.name.c_str(), device.computeUnits);
-  std::printf("%-12s %-17s %9s  %-12s %9s %10s\n", "benchmark", "size",
-              "kdsl ms", "peer", "peer ms", "our speed");
-  for (const Result &result : results) {
-    auto printOurs = [&] {
-      std::printf("%-12s %-17s %9.3f", result.benchmark.c_str(),
-                  result.size.c_str(), result.timings.front().fastest);
-    };
-    for (const Timing &peer : peersOf(result)) {
-      printOurs();
-      std::printf("  %-12s %9.3f %9.2fx\n", peer.contender.c_str(),
-                  peer.fastest, speedAgainst(result, peer));
-    }
-    if (peersOf(result).empty()) {
-      printOurs();
-      if (result.nanosecondsPerAccess)
-        std::printf("  %.1f ns per checked access",
-                    *result.nanosecondsPerAccess);
-      std::printf("\n");
-    }
+static std::string jsonString(std::string_view text) {
+  std::string result = "\"";
+  for (unsigned char c : text) {
+    std::array<char, 8> piece = {char(c)};
+    if (c < ' ' || c == '"' || c == '\\')
+      std::snprintf(piece.data(), piece.size(), "\\u%04x", c);
+    result += piece.data();
   }
-  for (const auto &[peer, mean] : meanSpeeds(results))
-    std::printf("%-40s  %-22s %9.2fx\n", "geometric mean", peer.c_str(), mean);
+  return result + "\"";
 }
 
-void bench::printJson(const DeviceInfo &device,
-                      const std::vector<Result> &results) {
-  using std::quoted;
-  std::cout << "{\n  \"device\": " << quoted(device.id)
-            << ",\n  \"name\": " << quoted(device.name)
-            << ",\n  \"benchmarks\": [";
-  for (const Result &result : results) {
-    std::cout << (&result == results.data() ? "" : ",")
-              << "\n    {\"name\": " << quoted(result.benchmark)
-              << ", \"size\": " << quoted(result.size) << ", \"timings\": [";
-    for (const Timing &timing : result.timings)
-      std::cout << (&timing == result.timings.data() ? "" : ",")
-                << "\n      {\"contender\": " << quoted(timing.contender)
-                << ", \"fastest_ms\": " << timing.fastest
+static void printTimings(const char *key, const std::vector<Timing> &timings) {
+  std::cout << ",\n     \"" << key << "\": [";
+  const char *separator = "";
+  for (const Timing &timing : timings) {
+    std::cout << std::exchange(separator, ", ")
+              << "{\"contender\": " << jsonString(timing.contender);
+    if (timing.failure.empty())
+      std::cout << ", \"fastest_ms\": " << timing.fastest
                 << ", \"median_ms\": " << timing.median << "}";
-    std::cout << "]";
-    if (result.nanosecondsPerAccess)
-      std::cout << ", \"ns_per_access\": " << *result.nanosecondsPerAccess;
+    else
+      std::cout << ", \"failure\": " << jsonString(timing.failure) << "}";
+  }
+  std::cout << "]";
+}
+
+void bench::printJson(const DeviceInfo &device, const Options &options,
+                      const std::vector<Result> &results) {
+  std::cout << std::boolalpha << "{\n  \"version\": 1"
+            << ",\n  \"device\": " << jsonString(device.id)
+            << ",\n  \"name\": " << jsonString(device.name)
+            << ",\n  \"checked\": " << options.checks
+            << ",\n  \"benchmarks\": [";
+  const char *separator = "";
+  for (const Result &result : results) {
+    const Benchmark &benchmark = result.benchmark;
+    std::cout << std::exchange(separator, ",")
+              << "\n    {\"name\": " << jsonString(benchmark.name)
+              << ", \"family\": " << jsonString(benchmark.family)
+              << ", \"size\": " << jsonString(result.size)
+              << ", \"usual_size\": " << result.hasUsualSize;
+    for (auto [key, value] :
+         {std::pair("bytes", result.bytes), std::pair("flops", result.flops),
+          std::pair("accesses", result.accesses),
+          std::pair("goal_speed", benchmark.goal.speed),
+          std::pair("goal_extra_us", benchmark.goal.extraMicroseconds)})
+      if (value)
+        std::cout << ", \"" << key << "\": " << formatted("%.15g", value);
+    printTimings("ours", result.ours);
+    printTimings("peers", result.peers);
     std::cout << "}";
   }
-  std::cout << "],\n  \"mean_speed\": {";
-  const char *separator = "";
-  for (const auto &[peer, mean] : meanSpeeds(results))
-    std::cout << std::exchange(separator, ", ") << quoted(peer) << ": " << mean;
-  std::cout << "}\n}\n";
+  std::cout << "]\n}\n";
 }

@@ -1,29 +1,82 @@
-#include "../Launch.h"
+#include "Benchmarks.h"
+#include "Data.h"
+#include "Launch.h"
 
-#include <numbers>
-
+using namespace kdsl;
 using namespace kdsl::bench;
 
-Contest kdsl::bench::kde(const Setting &setting) {
-  constexpr float bandwidth = 0.5;
-  int n = setting.quick ? 150 : 4096;
-  auto samples = randomValues<float>(n, 4, 1),
-       points = randomValues<float>(n, 4, 2);
-  std::vector<float> expected;
-  for (double point : points) {
-    double sum = 0;
-    for (double sample : samples)
-      sum += std::exp(-0.5 * std::pow((point - sample) / bandwidth, 2));
-    expected.push_back(sum / (n * bandwidth * std::sqrt(2 * std::numbers::pi)));
+static constexpr std::array<float, 3> bandwidthOf = {0.5, 0.625, 0.75};
+
+namespace {
+
+/// The size is samples x points.
+struct Estimate {
+  Estimate(const Setting &setting, int64_t variables)
+      : sampleCount(setting.matrix()[0]), pointCount(setting.matrix()[1]),
+        samples(
+            randomArray<float>(setting.device, {sampleCount, variables}, 1)),
+        points(randomArray<float>(setting.device, {pointCount, variables}, 2)),
+        bandwidths(
+            setting.device.upload(std::span(bandwidthOf).first(variables))),
+        density(setting.device.empty<float>(pointCount)) {}
+
+  Job job() const {
+    auto expect = [*this] {
+      auto exact = density.device().empty<double>(pointCount);
+      runHelper(exact.device(), "exact_density", pointCount,
+                {samples, points, bandwidths, exact});
+      return exact;
+    };
+    return writing(density, matchesArray(density, expect, {.relative = 1e-4}));
   }
 
-  Launch launch{"kde",
-                groupsFor(n, 128),
-                128,
-                {bandwidth},
-                {row(samples), row(points), row(std::vector<float>(n))},
-                {n, n}};
-  return {std::to_string(n) + "^2 float32",
-          entriesFor(setting, std::move(launch)),
-          matches(std::move(expected), 1e-4)};
+  std::string size() const {
+    return describe({sampleCount, pointCount}, "float32");
+  }
+
+  Launch launch(std::string kernel, std::vector<float> scalars,
+                std::vector<AnyArray> arrays) const {
+    return {
+        std::move(kernel), groupsFor(pointCount, 128), 128, std::move(scalars),
+        std::move(arrays), {sampleCount, pointCount}};
+  }
+
+  int64_t sampleCount, pointCount;
+  Array<float> samples, points, bandwidths, density;
+};
+
+} // namespace
+
+static Contest libraryKde(const Setting &setting, int64_t variables) {
+  Estimate kde(setting, variables);
+  Job job = kde.job();
+  auto addSteps = [=](PlanBuilder &builder) {
+    planKde(builder, kde.samples, kde.points, kde.bandwidths, kde.density);
+  };
+  auto plainKernel = [=] {
+    return inCudaC(
+        kde.launch("density", {},
+                   {kde.samples, kde.points, kde.bandwidths, kde.density}),
+        "constexpr int VARIABLES = " + std::to_string(variables) + ";\n" +
+            sourceOf("density.cu"));
+  };
+  return {.size = kde.size(),
+          .ours = plansFor(setting, job, addSteps),
+          .peers = cudaPeer("CUDA C", job, plainKernel)};
+}
+
+Contest bench::kdeOfOne(const Setting &setting) {
+  return libraryKde(setting, 1);
+}
+
+Contest bench::kdeOfThree(const Setting &setting) {
+  return libraryKde(setting, 3);
+}
+
+Contest bench::tiledKde(const Setting &setting) {
+  Estimate kde(setting, 1);
+  return withKernels({kde.size()}, kde.job(),
+                     kde.launch("kde", {bandwidthOf[0]},
+                                {kde.samples.reshape(-1),
+                                 kde.points.reshape(-1), kde.density}));
 }

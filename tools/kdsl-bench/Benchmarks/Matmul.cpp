@@ -1,41 +1,73 @@
-#include "../Launch.h"
+#include "Benchmarks.h"
+#include "Contenders/Vendor.h"
+#include "Data.h"
+#include "Launch.h"
 
+#include <cmath>
+
+using namespace kdsl;
 using namespace kdsl::bench;
 
-static std::vector<double> multiply(const std::vector<float> &matrix,
-                                    const std::vector<double> &vector) {
-  std::vector<double> product(vector.size());
-  for (size_t row = 0; row < vector.size(); ++row)
-    for (size_t k = 0; k < vector.size(); ++k)
-      product[row] += matrix[row * vector.size() + k] * vector[k];
-  return product;
+namespace {
+
+/// c = a b. A size of three extents is rows x inner x columns.
+struct Product {
+  explicit Product(const Setting &setting)
+      : rows(setting.matrix()[0]),
+        inner(setting.size.rank() == 3 ? setting.size[1] : setting.matrix()[1]),
+        columns(setting.size.rank() == 3 ? setting.size[2] : inner),
+        a(randomArray<float>(setting.device, {rows, inner}, 1)),
+        b(randomArray<float>(setting.device, {inner, columns}, 2)),
+        c(setting.device.empty<float>({rows, columns})) {}
+
+  Job job() const {
+    auto expect = [*this] {
+      std::vector<double> row = foldOfRandom(1, rows, inner);
+      return tabulate(columns, [&](int64_t column) {
+        return sumOver(0, inner, [&](int64_t k) {
+          return row[k] * randomReal(2, k * columns + column);
+        });
+      });
+    };
+    // Tight enough to refuse the tensor cores' shorter floats.
+    return writing(c, foldsTo(c, expect, 1e-5 * std::sqrt(rows * inner)));
+  }
+
+  Contest contest() const {
+    return {.size = describe({rows, inner, columns}, "float32"),
+            .flops = 2.0 * rows * inner * columns};
+  }
+
+  Launch tiledLaunch() const {
+    return {"matmul",  {groupsFor(columns, 16), groupsFor(rows, 16)},
+            {16, 16},  {},
+            {a, b, c}, {rows, inner, columns}};
+  }
+
+  int64_t rows, inner, columns;
+  Array<float> a, b, c;
+};
+
+} // namespace
+
+Contest bench::matrixProduct(const Setting &setting) {
+  Product product(setting);
+  Job job = product.job();
+  Contest contest = product.contest();
+  contest.ours = plansFor(setting, job, [=](PlanBuilder &builder) {
+    planMatmul(builder, product.a, product.b, product.c);
+  });
+  contest.peers = cudaPeer("cuBLAS", job, [=] {
+    return cublasMatmul(product.a, product.b, product.c);
+  });
+  return contest;
 }
 
-Contest kdsl::bench::matmul(const Setting &setting) {
-  int n = setting.quick         ? 40
-          : setting.isChecked() ? 128
-          : setting.isCpu()     ? 512
-                                : 4096;
-  auto a = randomValues<float>(n * n, 1, 1),
-       b = randomValues<float>(n * n, 1, 2);
-
-  // Freivalds' check, c v = a (b v), weighs every element in quadratic time.
-  auto probe = randomValues<double>(n, 1, 3);
-  auto isRight = [probe,
-                  expected = multiply(a, multiply(b, probe))](const Bytes &c) {
-    return std::ranges::equal(
-        multiply(fromBytes<float>(c), probe), expected,
-        [](double x, double y) { return isClose(x, y, 2e-6); });
-  };
-
-  Launch launch{.kernel = "matmul",
-                .grid = {groupsFor(n, 16), groupsFor(n, 16)},
-                .block = {16, 16},
-                .arrays = {matrix(a, n), matrix(b, n),
-                           matrix(std::vector<float>(n * n), n)},
-                .sizes = {n, n, n}};
+Contest bench::tiledMatmul(const Setting &setting) {
+  Product product(setting);
+  Contest contest = product.contest();
   // For each tile, an item copies two elements in and reads a row and a column.
-  uint64_t accesses = uint64_t(n) * n * (groupsFor(n, 16) * (4 + 2 * 16) + 1);
-  return {std::to_string(n) + "^2 float32",
-          entriesFor(setting, std::move(launch)), isRight, accesses};
+  contest.accesses =
+      1.0 * product.c.size() * (groupsFor(product.inner, 16) * (4 + 32) + 1);
+  return withKernels(contest, product.job(), product.tiledLaunch());
 }

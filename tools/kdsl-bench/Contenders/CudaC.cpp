@@ -1,12 +1,10 @@
 // A kernel in CUDA C, compiled by NVRTC with its default optimisation. It goes
 // through kdsl's driver, so that nothing but the code differs from ours.
 
-#include "../Launch.h"
+#include "Launch.h"
+#include "Vendor.h"
 
-#include "SharedLibrary.h"
 #include "kdsl/Runtime/Internal/State.h"
-
-#include <cstdlib>
 
 using namespace kdsl;
 using namespace kdsl::bench;
@@ -17,11 +15,7 @@ struct Nvrtc {
   using Program = struct OpaqueProgram *;
 
   Nvrtc() {
-    const char *home = std::getenv("CUDA_HOME");
-    const std::string names[] = {"libnvrtc.so.13", "libnvrtc.so.12",
-                                 std::string(home ? home : "/usr/local/cuda") +
-                                     "/lib64/libnvrtc.so"};
-    rt::SharedLibrary library(names);
+    rt::SharedLibrary library = openCudaLibrary("nvrtc", 13);
     library.bind(create, "nvrtcCreateProgram");
     library.bind(destroy, "nvrtcDestroyProgram");
     library.bind(build, "nvrtcCompileProgram");
@@ -60,50 +54,43 @@ struct Nvrtc {
   int (*getCode)(Program, char *);
 };
 
-class CudaC final : public Contender {
-public:
-  CudaC(const Device &device, const Launch &launch, const std::string &source)
-      : device(device) {
-    static const Nvrtc nvrtc;
-    std::string code = nvrtc.compile(source, device.info().target);
-    kernel = rt::Access::stateOf(device).driver->load(
-        std::as_bytes(std::span(code)), launch.kernel);
-    for (float scalar : launch.scalars)
-      append(scalar);
-    for (const HostArray &array : launch.arrays)
-      append(arrays.emplace_back(array.upload(device)).address());
-    for (int size : launch.sizes)
-      append(size);
-    std::ranges::copy(launch.grid.sizes, request.grid.begin());
-    std::ranges::copy(launch.block.sizes, request.block.begin());
-    request.arguments = arguments;
-  }
-
-  double run() override {
-    return timeOnDevice(device, [&] { kernel->launch(request); });
-  }
-
-  Bytes output() override { return HostArray::download(arrays.back()).bytes; }
-
-private:
-  template <typename T>
-  void append(T value) {
-    size_t offset = (arguments.size() + sizeof(T) - 1) / sizeof(T) * sizeof(T);
-    arguments.resize(offset + sizeof(T));
-    std::memcpy(&arguments[offset], &value, sizeof(T));
-  }
-
-  Device device;
-  std::unique_ptr<rt::LoadedKernel> kernel;
-  std::vector<AnyArray> arrays;
-  Bytes arguments;
-  rt::LaunchRequest request;
-};
-
 } // namespace
 
-std::unique_ptr<Contender> bench::prepareCudaC(const Setting &setting,
-                                               const Launch &launch,
-                                               const std::string &source) {
-  return std::make_unique<CudaC>(setting.device, launch, source);
+/// Lays out the launch's arguments as C does.
+static std::vector<std::byte> pack(const Launch &launch) {
+  std::vector<std::byte> bytes;
+  auto append = [&]<typename T>(T value) {
+    size_t offset = (bytes.size() + sizeof(T) - 1) / sizeof(T) * sizeof(T);
+    bytes.resize(offset + sizeof(T));
+    std::memcpy(&bytes[offset], &value, sizeof(T));
+  };
+  for (float scalar : launch.scalars)
+    append(scalar);
+  for (const AnyArray &array : launch.arrays) {
+    narrow(array.size());
+    append(array.address());
+  }
+  for (int64_t size : launch.sizes)
+    append(narrow(size));
+  return bytes;
+}
+
+std::string bench::compileCudaC(const Device &device,
+                                const std::string &source) {
+  static const Nvrtc nvrtc;
+  return nvrtc.compile(source, device.info().target);
+}
+
+Work bench::inCudaC(const Launch &launch, const std::string &source) {
+  Device device = launch.arrays.front().device();
+  std::string code = compileCudaC(device, source);
+  std::shared_ptr<rt::LoadedKernel> kernel =
+      rt::Access::stateOf(device).driver->load(std::as_bytes(std::span(code)),
+                                               launch.kernel);
+  return [launch, kernel, arguments = pack(launch)] {
+    rt::LaunchRequest request = {.arguments = arguments};
+    std::ranges::copy(launch.grid.sizes, request.grid.begin());
+    std::ranges::copy(launch.block.sizes, request.block.begin());
+    kernel->launch(request);
+  };
 }

@@ -1,23 +1,20 @@
-// A kernel in OpenCL C on PoCL, with as many threads as kdsl has.
+// A kernel in OpenCL C on PoCL, with as many threads as kdsl has. It works in
+// the CPU device's own arrays, whose addresses are the host's.
 
-#include "../Launch.h"
-
-#include "SharedLibrary.h"
+#include "Launch.h"
+#include "Vendor.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
+#include <bit>
 #include <cstdlib>
 
 using namespace kdsl;
 using namespace kdsl::bench;
 
-static void check(cl_int status) {
-  if (status != CL_SUCCESS)
-    throw Error(Error::Kind::Device,
-                "OpenCL gave error " + std::to_string(status));
-}
+static void check(cl_int status) { checkStatus(status, "OpenCL"); }
 
 /// The OpenCL function `name`, from a library that need not be installed.
 #define CL(name) findFunction<decltype(name)>(#name)
@@ -61,10 +58,10 @@ static cl_device_id findPocl(unsigned threads) {
 
 namespace {
 
-class OpenCL final : public Contender {
+class OpenCL {
 public:
   OpenCL(cl_device_id device, const Launch &launch, const std::string &source)
-      : outputSize(launch.arrays.back().bytes.size()) {
+      : arrays(launch.arrays) {
     context = create(CL(clReleaseContext), CL(clCreateContext), nullptr, 1,
                      &device, nullptr, nullptr);
     queue = create(CL(clReleaseCommandQueue), CL(clCreateCommandQueue),
@@ -82,22 +79,11 @@ public:
     }
   }
 
-  double run() override {
-    auto *enqueue = CL(clEnqueueNDRangeKernel);
-    auto *finish = CL(clFinish);
-    return timeOnHost([&] {
-      check(enqueue(queue.get(), kernel.get(), 3, nullptr, globalSize,
-                    localSize, 0, nullptr, nullptr));
-      check(finish(queue.get()));
-    });
-  }
-
-  Bytes output() override {
-    Bytes bytes(outputSize);
-    check(CL(clEnqueueReadBuffer)(queue.get(), buffers.back().get(), CL_TRUE, 0,
-                                  bytes.size(), bytes.data(), 0, nullptr,
-                                  nullptr));
-    return bytes;
+  void operator()() const {
+    check(CL(clEnqueueNDRangeKernel)(queue.get(), kernel.get(), 3, nullptr,
+                                     globalSize, localSize, 0, nullptr,
+                                     nullptr));
+    check(CL(clFinish)(queue.get()));
   }
 
 private:
@@ -108,29 +94,29 @@ private:
     };
     for (float scalar : launch.scalars)
       append(scalar);
-    for (const HostArray &array : launch.arrays) {
+    for (const AnyArray &array : arrays) {
       buffers.push_back(create(CL(clReleaseMemObject), CL(clCreateBuffer),
-                               context.get(), CL_MEM_COPY_HOST_PTR,
-                               array.bytes.size(),
-                               const_cast<std::byte *>(array.bytes.data())));
+                               context.get(), CL_MEM_USE_HOST_PTR,
+                               array.buffer().size(),
+                               std::bit_cast<void *>(array.address())));
       append(uintptr_t(buffers.back().get()));
     }
-    for (int size : launch.sizes)
-      append(size);
+    for (int64_t size : launch.sizes)
+      append(narrow(size));
   }
 
+  std::vector<AnyArray> arrays;
   std::shared_ptr<_cl_context> context;
   std::shared_ptr<_cl_command_queue> queue;
   std::shared_ptr<_cl_kernel> kernel;
   std::vector<std::shared_ptr<_cl_mem>> buffers;
-  size_t globalSize[3], localSize[3], outputSize;
+  size_t globalSize[3], localSize[3];
 };
 
 } // namespace
 
-std::unique_ptr<Contender> bench::prepareOpenCL(const Setting &setting,
-                                                const Launch &launch,
-                                                const std::string &source) {
-  static cl_device_id device = findPocl(setting.device.info().computeUnits);
-  return std::make_unique<OpenCL>(device, launch, source);
+Work bench::inOpenCL(const Launch &launch, const std::string &source) {
+  static cl_device_id device =
+      findPocl(launch.arrays.front().device().info().computeUnits);
+  return OpenCL(device, launch, source);
 }

@@ -1,0 +1,41 @@
+// The benchmarks. Benchmark.cpp gives their names, sizes and goals.
+
+#ifndef KDSL_TOOLS_BENCH_BENCHMARKS_BENCHMARKS_H
+#define KDSL_TOOLS_BENCH_BENCHMARKS_BENCHMARKS_H
+
+#include "Benchmark.h"
+
+namespace kdsl::bench {
+
+// The library, through plans.
+Contest sum(const Setting &);
+Contest rowSums(const Setting &);
+Contest columnSums(const Setting &);
+Contest shortRows(const Setting &);
+Contest prefixSums(const Setting &);
+Contest sortKeys(const Setting &);
+Contest transposition(const Setting &);
+Contest matrixProduct(const Setting &);
+Contest raggedProducts(const Setting &);
+Contest shortFft(const Setting &);
+Contest longFft(const Setting &);
+Contest kdeOfOne(const Setting &);
+Contest kdeOfThree(const Setting &);
+
+// Single kernels.
+Contest saxpy(const Setting &);
+Contest tiledMatmul(const Setting &);
+Contest byteHistogram(const Setting &);
+Contest minimum(const Setting &);
+Contest waveReduce(const Setting &);
+Contest waveScan(const Setting &);
+Contest groupScan(const Setting &);
+Contest treeScan(const Setting &);
+Contest stencil(const Setting &);
+Contest reduction(const Setting &);
+Contest sharedScan(const Setting &);
+Contest tiledKde(const Setting &);
+
+} // namespace kdsl::bench
+
+#endif // KDSL_TOOLS_BENCH_BENCHMARKS_BENCHMARKS_H

@@ -1,0 +1,157 @@
+// The libraries work on the default stream of the device's primary context, as
+// kdsl does, and so share its arrays and events.
+
+#include "Vendor.h"
+
+#include <climits>
+#include <cstdlib>
+
+using namespace kdsl;
+using namespace kdsl::bench;
+
+rt::SharedLibrary bench::openCudaLibrary(const std::string &name,
+                                         int newestVersion) {
+  const char *home = std::getenv("CUDA_HOME");
+  std::string folder = std::string(home ? home : "/usr/local/cuda") + "/lib64/";
+  std::vector<std::string> names;
+  for (const std::string &prefix : {std::string(), folder})
+    for (int version : {newestVersion, newestVersion - 1})
+      names.push_back(prefix + "lib" + name + ".so." + std::to_string(version));
+  return rt::SharedLibrary(names);
+}
+
+void bench::checkStatus(int status, const char *library) {
+  if (status != 0)
+    throw Error(Error::Kind::Device,
+                library + (" gave error " + std::to_string(status)));
+}
+
+int bench::narrow(int64_t size) {
+  if (size > INT_MAX)
+    throw Error(Error::Kind::NoDevice, "it takes sizes below 2^31");
+  return int(size);
+}
+
+namespace {
+
+/// Calls the functions of a C library whose headers need not be installed. The
+/// arguments must have the parameters' exact types, with addresses as integers.
+struct Library {
+  template <typename... Arguments>
+  void operator()(const char *symbol, Arguments... arguments) const {
+    int (*function)(Arguments...) = nullptr;
+    file.bind(function, symbol);
+    checkStatus(function(arguments...), symbol);
+  }
+
+  rt::SharedLibrary file;
+};
+
+} // namespace
+
+void bench::makeCurrent(const Device &device) {
+  static const Library driver{
+      rt::SharedLibrary(std::array{std::string("libcuda.so.1")})};
+  const std::string &id = device.info().id;
+  int handle = 0;
+  void *context = nullptr;
+  driver("cuDeviceGet", &handle, std::stoi(id.substr(id.find(':') + 1)));
+  driver("cuDevicePrimaryCtxRetain", &context, handle);
+  driver("cuCtxSetCurrent", context);
+}
+
+/// Calls a function of Cub.cu.
+static Work cub(const char *symbol, const AnyArray &in, const AnyArray &out) {
+  static const Library module{
+      rt::SharedLibrary(std::array{std::string("$ORIGIN/kdsl-bench-cub.so")})};
+  makeCurrent(in.device());
+  auto call = [=, count = narrow(in.size())](DeviceAddress space,
+                                             size_t bytes) {
+    module(symbol, space, &bytes, in.address(), out.address(), count);
+    return bytes;
+  };
+  Buffer space = in.device().allocate(call(0, 0));
+  return [=] { call(space.address(), space.size()); };
+}
+
+Work bench::cubSum(const Array<float> &x, const Array<float> &total) {
+  return cub("cubSum", x, total);
+}
+
+Work bench::cubScan(const Array<int32_t> &x, const Array<int32_t> &sums) {
+  return cub("cubScan", x, sums);
+}
+
+Work bench::cubSort(const Array<uint32_t> &keys,
+                    const Array<uint32_t> &sorted) {
+  return cub("cubSort", keys, sorted);
+}
+
+namespace {
+
+/// cuBLAS takes matrices in Fortran's order, so it sees ours transposed. Its
+/// default math mode keeps float32 off the tensor cores.
+struct Cublas {
+  static const Cublas &on(const Device &device) {
+    makeCurrent(device);
+    static const Cublas instance;
+    return instance;
+  }
+
+  Cublas() { library("cublasCreate_v2", &handle); }
+
+  void operator()(const char *symbol, auto... arguments) const {
+    library(symbol, handle, arguments...);
+  }
+
+  Library library{openCudaLibrary("cublas", 13)};
+  void *handle = nullptr;
+};
+
+} // namespace
+
+static constexpr int asIs = 0, transposed = 1;
+static constexpr float one = 1, zero = 0;
+
+Work bench::cublasTranspose(const Array<float> &x, const Array<float> &out) {
+  int rows = narrow(x.shape()[0]), columns = narrow(x.shape()[1]);
+  return [=, &cublas = Cublas::on(x.device())] {
+    cublas("cublasSgeam", transposed, asIs, rows, columns, &one, x.address(),
+           columns, &zero, out.address(), rows, out.address(), rows);
+  };
+}
+
+Work bench::cublasMatmul(const Array<float> &a, const Array<float> &b,
+                         const Array<float> &c) {
+  int rows = narrow(a.shape()[0]), inner = narrow(a.shape()[1]),
+      columns = narrow(b.shape()[1]);
+  return [=, &cublas = Cublas::on(a.device())] {
+    cublas("cublasSgemm_v2", asIs, asIs, columns, rows, inner, &one,
+           b.address(), columns, a.address(), inner, &zero, c.address(),
+           columns);
+  };
+}
+
+Work bench::cublasGemv(const Array<float> &a, const Array<float> &x,
+                       const Array<float> &y) {
+  int rows = narrow(a.shape()[0]), columns = narrow(a.shape()[1]);
+  return [=, &cublas = Cublas::on(a.device())] {
+    cublas("cublasSgemv_v2", transposed, columns, rows, &one, a.address(),
+           columns, x.address(), 1, &zero, y.address(), 1);
+  };
+}
+
+Work bench::cufftRows(const AnyArray &x, const AnyArray &out) {
+  constexpr int complexToComplex = 0x29, forward = -1;
+  makeCurrent(x.device());
+  static const Library cufft{openCudaLibrary("cufft", 12)};
+  int handle = 0;
+  cufft("cufftPlan1d", &handle, narrow(x.shape()[1]), complexToComplex,
+        narrow(x.shape()[0]));
+  int (*destroy)(int) = nullptr;
+  cufft.file.bind(destroy, "cufftDestroy");
+  std::shared_ptr<void> owner(nullptr, [=](void *) { destroy(handle); });
+  return [=, owner = std::move(owner)] {
+    cufft("cufftExecC2C", handle, x.address(), out.address(), forward);
+  };
+}

@@ -1,0 +1,42 @@
+// NVIDIA's libraries, opened at run time. Each function throws
+// Error::Kind::NoDevice if its library is absent. Matrices are in C order.
+
+#ifndef KDSL_TOOLS_BENCH_CONTENDERS_VENDOR_H
+#define KDSL_TOOLS_BENCH_CONTENDERS_VENDOR_H
+
+#include "Job.h"
+#include "SharedLibrary.h"
+
+namespace kdsl::bench {
+
+/// Opens a library of the CUDA toolkit, such as "cublas" in version 13 or 12.
+rt::SharedLibrary openCudaLibrary(const std::string &name, int newestVersion);
+
+/// Makes `device` the one on which NVIDIA's libraries work for this thread.
+void makeCurrent(const Device &device);
+
+/// Throws unless `status`, which a function of `library` gave, is 0.
+void checkStatus(int status, const char *library);
+
+/// The peers take sizes as `int`, and this refuses one that does not fit.
+int narrow(int64_t size);
+
+/// Gives NVRTC's machine code for the device.
+std::string compileCudaC(const Device &device, const std::string &source);
+
+Work cubSum(const Array<float> &x, const Array<float> &total);
+Work cubScan(const Array<int32_t> &x, const Array<int32_t> &sums);
+Work cubSort(const Array<uint32_t> &keys, const Array<uint32_t> &sorted);
+
+Work cublasTranspose(const Array<float> &x, const Array<float> &out);
+Work cublasMatmul(const Array<float> &a, const Array<float> &b,
+                  const Array<float> &c);
+Work cublasGemv(const Array<float> &a, const Array<float> &x,
+                const Array<float> &y);
+
+/// Transforms each row of a complex64 matrix.
+Work cufftRows(const AnyArray &x, const AnyArray &out);
+
+} // namespace kdsl::bench
+
+#endif // KDSL_TOOLS_BENCH_CONTENDERS_VENDOR_H
