@@ -1,6 +1,8 @@
 kdsl_add_component(analysis PCH mlir SOURCES
   CheckBarriers.cpp
   PrintUniformity.cpp
+  RangeRules.cpp
+  Ranges.cpp
   RegionSummary.cpp
   Uniformity.cpp
   WrittenArguments.cpp)

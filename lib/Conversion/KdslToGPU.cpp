@@ -1,6 +1,6 @@
 #include "kdsl/Conversion/Passes.h"
 #include "kdsl/Dialect/GroupSize.h"
-#include "kdsl/Dialect/Ops.h"
+#include "kdsl/Dialect/Promises.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -22,12 +22,16 @@ namespace {
 /// Builds ids and sizes as i64, in which they cannot overflow.
 class IdBuilder {
 public:
-  explicit IdBuilder(Operation *op) : b(op->getLoc(), op) {}
+  IdBuilder(func::FuncOp kernel, Operation *op)
+      : kernel(kernel), b(op->getLoc(), op) {}
 
   Value localId(Dimension d) {
-    return read<gpu::ThreadIdOp>(d, ir::maxItemsPerGroup);
+    unsigned side = ir::getGroupSide(kernel, d).value_or(ir::maxItemsPerGroup);
+    return side == 1 ? constant(0) : read<gpu::ThreadIdOp>(d, side);
   }
   Value localSize(Dimension d) {
+    if (std::optional<unsigned> side = ir::getGroupSide(kernel, d))
+      return constant(*side);
     return read<gpu::BlockDimOp>(d, ir::maxItemsPerGroup);
   }
   Value groupId(Dimension d) { return read<gpu::BlockIdOp>(d, maxGroups); }
@@ -41,21 +45,28 @@ public:
   }
 
   /// The hardware's waves may be wider than the kernel's.
-  Value laneId(unsigned waveSize) {
-    Value lane = widen(gpu::LaneIdOp::create(b, b.getIndexAttr(64)));
-    return arith::AndIOp::create(
-        b, lane, arith::ConstantIntOp::create(b, waveSize - 1, 64));
+  Value laneId() {
+    unsigned lanes = ir::getWaveSize(kernel);
+    bool wavesAreRows =
+        ir::getGroupSide(kernel, Dimension::X).value_or(1) % lanes == 0;
+    Value lane = wavesAreRows
+                     ? localId(Dimension::X)
+                     : widen(gpu::LaneIdOp::create(b, b.getIndexAttr(64)));
+    return arith::AndIOp::create(b, lane, constant(lanes - 1));
   }
 
-  Value waveId(unsigned waveSize) {
+  Value waveId() {
     Value item = nest(nest(localId(Dimension::Z), Dimension::Y), Dimension::X);
-    return arith::DivUIOp::create(
-        b, item, arith::ConstantIntOp::create(b, waveSize, 64));
+    return arith::DivUIOp::create(b, item, constant(ir::getWaveSize(kernel)));
   }
 
 private:
   static constexpr auto exact =
       arith::IntegerOverflowFlags::nsw | arith::IntegerOverflowFlags::nuw;
+
+  Value constant(int64_t value) {
+    return arith::ConstantIntOp::create(b, value, 64);
+  }
 
   /// `outer * localSize(d) + localId(d)`.
   Value nest(Value outer, Dimension d) {
@@ -75,13 +86,14 @@ private:
     return arith::IndexCastUIOp::create(b, b.getI64Type(), index);
   }
 
+  func::FuncOp kernel;
   ImplicitLocOpBuilder b;
 };
 } // namespace
 
 /// What `op` is in terms of `gpu`, or null if it is no id or size.
-static Value convertId(Operation *op, unsigned waveSize) {
-  IdBuilder ids(op);
+static Value convertId(func::FuncOp kernel, Operation *op) {
+  IdBuilder ids(kernel, op);
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](ir::LocalIdOp id) { return ids.localId(id.getDimension()); })
       .Case([&](ir::GroupIdOp id) { return ids.groupId(id.getDimension()); })
@@ -90,18 +102,18 @@ static Value convertId(Operation *op, unsigned waveSize) {
       .Case([&](ir::NumGroupsOp n) { return ids.numGroups(n.getDimension()); })
       .Case(
           [&](ir::GlobalSizeOp n) { return ids.globalSize(n.getDimension()); })
-      .Case([&](ir::LaneIdOp) { return ids.laneId(waveSize); })
-      .Case([&](ir::WaveIdOp) { return ids.waveId(waveSize); })
+      .Case([&](ir::LaneIdOp) { return ids.laneId(); })
+      .Case([&](ir::WaveIdOp) { return ids.waveId(); })
       .Default(Value());
 }
 
-static void convertOp(Operation *op, unsigned waveSize) {
+static void convertOp(func::FuncOp kernel, Operation *op) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   if (isa<ir::BarrierOp>(op))
     gpu::BarrierOp::create(b);
   else if (isa<func::ReturnOp>(op))
     gpu::ReturnOp::create(b);
-  else if (Value id = convertId(op, waveSize))
+  else if (Value id = convertId(kernel, op))
     op->getResult(0).replaceAllUsesWith(id);
   else
     return;
@@ -117,8 +129,7 @@ static void convertKernel(func::FuncOp kernel, gpu::GPUModuleOp module) {
     function->setAttr(ir::maxGroupSizeName, size);
   function.setArgAttrsAttr(kernel.getArgAttrsAttr());
   function.getBody().takeBody(kernel.getBody());
-  unsigned waveSize = ir::getWaveSize(kernel);
-  function.walk([&](Operation *op) { convertOp(op, waveSize); });
+  function.walk([&](Operation *op) { convertOp(kernel, op); });
   kernel.erase();
 }
 

@@ -1,7 +1,7 @@
 // Patterns for memory and arithmetic.
 
 #include "kdsl/Conversion/KdslToLLVM.h"
-#include "kdsl/Dialect/Ops.h"
+#include "kdsl/Dialect/Promises.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -76,16 +76,21 @@ static Value lowerOffset(ImplicitLocOpBuilder &b, ir::OffsetOp op,
       in.getBase(), ValueRange(in.getCount()), LLVM::GEPNoWrapFlags::inbounds);
 }
 
+static unsigned getAlignment(Operation *access, Type type) {
+  auto known = access->getAttrOfType<IntegerAttr>(ir::alignmentName);
+  return known ? known.getInt() : getByteSize(type);
+}
+
 static Value lowerLoad(ImplicitLocOpBuilder &b, ir::LoadOp op,
                        ir::LoadOp::Adaptor in) {
   return LLVM::LoadOp::create(b, op.getType(), in.getAddress(),
-                              getByteSize(op.getType()));
+                              getAlignment(op, op.getType()));
 }
 
 static Value lowerStore(ImplicitLocOpBuilder &b, ir::StoreOp op,
                         ir::StoreOp::Adaptor in) {
   LLVM::StoreOp::create(b, in.getValue(), in.getAddress(),
-                        getByteSize(in.getValue().getType()));
+                        getAlignment(op, in.getValue().getType()));
   return nullptr;
 }
 
@@ -139,13 +144,13 @@ void kdsl::populateKdslToLLVMPatterns(LLVMTypeConverter &converter,
                                        /*approximateLog1p=*/false, CommonRank);
 }
 
-/// Gives `function` the ranges in `parameters`, the attributes of the
-/// `gpu.func` that it came from. Upstream's pattern leaves them out.
-static void restoreRanges(LLVM::LLVMFuncOp function, ArrayAttr parameters) {
-  StringRef name = LLVM::LLVMDialect::getRangeAttrName();
+/// Gives `function` what LLVM understands of `parameters`, the attributes of
+/// the `gpu.func` that it came from. Upstream's pattern leaves them out.
+static void restoreAttributes(LLVM::LLVMFuncOp function, ArrayAttr parameters) {
   for (auto [index, attributes] : llvm::enumerate(parameters))
-    if (Attribute range = cast<DictionaryAttr>(attributes).get(name))
-      function.setArgAttr(index, name, range);
+    for (NamedAttribute attribute : cast<DictionaryAttr>(attributes))
+      if (isa_and_present<LLVM::LLVMDialect>(attribute.getNameDialect()))
+        function.setArgAttr(index, attribute.getName(), attribute.getValue());
 }
 
 LogicalResult kdsl::convertToLLVM(Operation *root, RewritePatternSet &&patterns,
@@ -165,6 +170,6 @@ LogicalResult kdsl::convertToLLVM(Operation *root, RewritePatternSet &&patterns,
 
   for (auto function : body.getOps<LLVM::LLVMFuncOp>())
     if (ArrayAttr attributes = parameters.lookup(function.getSymNameAttr()))
-      restoreRanges(function, attributes);
+      restoreAttributes(function, attributes);
   return success();
 }

@@ -1,6 +1,7 @@
 kdsl_add_component(jit PCH mlir SOURCES
   Backends.cpp
   Compiler.cpp
+  Facts.cpp
   Kernel.cpp
   LargeStack.cpp
   Module.cpp)

@@ -9,6 +9,11 @@ using namespace kdsl;
 using namespace kdsl::jit;
 using frontend::KernelDefinition;
 
+std::string Variant::key() const {
+  return rt::concat(maxCodeObjectVersion, isChecked ? " checked " : " ",
+                    facts.key());
+}
+
 Compiler::Compiler(std::string_view name, std::string_view source,
                    const ModuleOptions &options)
     : moduleOptions{.debugInfo = options.debugInfo,
@@ -111,7 +116,7 @@ Compilation Compiler::run(const KernelDefinition &kernel,
 Compilation Compiler::compile(const KernelDefinition &kernel,
                               std::span<const Type> types,
                               std::string_view targetName, Stage stage,
-                              bool wantResources, Variant variant) {
+                              bool wantResources, const Variant &variant) {
   llvm::Expected<target::Target> target = target::Target::lookup(targetName);
   if (!target)
     rt::refuse(llvm::toString(target.takeError()));
@@ -121,6 +126,7 @@ Compilation Compiler::compile(const KernelDefinition &kernel,
   options.codeObjectVersion =
       std::min(options.codeObjectVersion, variant.maxCodeObjectVersion);
   options.instrument = variant.isChecked;
+  options.facts = variant.facts;
   return onLargeStack([&] { return run(kernel, types, *target, options); });
 }
 

@@ -15,13 +15,16 @@ namespace kdsl::jit {
 /// How code for one device may differ from other code for its target.
 struct Variant {
   Variant() = default;
-  explicit Variant(const DeviceInfo &device)
+  explicit Variant(const DeviceInfo &device, LaunchFacts facts = {})
       : maxCodeObjectVersion(device.maxCodeObjectVersion),
-        isChecked(device.checks) {}
+        isChecked(device.checks), facts(std::move(facts)) {}
   bool operator==(const Variant &) const = default;
+  /// A text that differs wherever the variants do.
+  std::string key() const;
 
   unsigned maxCodeObjectVersion = DeviceInfo().maxCodeObjectVersion;
   bool isChecked = false;
+  LaunchFacts facts;
 };
 
 struct Compilation {
@@ -48,7 +51,7 @@ public:
   Compilation compile(const frontend::KernelDefinition &kernel,
                       std::span<const Type> types, std::string_view targetName,
                       Stage stage, bool wantResources = false,
-                      Variant variant = {});
+                      const Variant &variant = {});
 
   Type resultType(const Constant &function, const std::vector<Type> &arguments);
 

@@ -1,3 +1,4 @@
+#include "Facts.h"
 #include "KernelState.h"
 #include "kdsl/Runtime/Internal/Failure.h"
 
@@ -56,7 +57,7 @@ KernelState::completeTypes(std::span<const Type> given) const {
 
 const KernelImage &KernelState::image(std::string_view target,
                                       std::span<const Type> types,
-                                      Variant variant) {
+                                      const Variant &variant) {
   std::scoped_lock lock(mutex);
   for (const auto &[name, madeFor, image] : images)
     if (name == target && madeFor == variant &&
@@ -70,36 +71,50 @@ const KernelImage &KernelState::image(std::string_view target,
       images.emplace_back(target, variant, std::move(compiled.image)));
 }
 
-const rt::Executable *
-KernelState::findLoaded(const rt::DeviceState &device,
-                        std::span<const Slot> slots) const {
+bool KernelState::takesTypesOf(const KernelImage &image,
+                               std::span<const Slot> slots) const {
   // Where a type is declared, every specialisation has it.
-  auto fits = [&](const KernelImage &image) {
-    const Slot *slot = slots.data();
-    for (size_t i = 0; i < parameters.size();
-         ++i, slot = rt::skipArgument(slot))
-      if (!parameters[i].type &&
-          !rt::argumentHasType(slot, image.parameters[i].type))
-        return false;
-    return true;
+  const Slot *slot = slots.data();
+  for (size_t i = 0; i < parameters.size(); ++i, slot = rt::skipArgument(slot))
+    if (!parameters[i].type &&
+        !rt::argumentHasType(slot, image.parameters[i].type))
+      return false;
+  return true;
+}
+
+const rt::Executable *KernelState::findLoaded(const rt::DeviceState &device,
+                                              std::span<const Slot> slots,
+                                              LaunchFacts &facts) const {
+  auto serves = [&](const Loaded &entry) {
+    return &entry.executable.device() == &device &&
+           takesTypesOf(entry.executable.image(), slots);
   };
   for (const Loaded *entry = newest; entry; entry = entry->older)
-    if (&entry->executable.device() == &device &&
-        fits(entry->executable.image()))
+    if (entry->facts == facts && serves(*entry))
       return &entry->executable;
-  return nullptr;
+
+  unsigned versions = 0;
+  for (const Loaded *entry = newest; entry; entry = entry->older)
+    versions += !entry->facts.empty() && serves(*entry);
+  if (facts.empty() || versions < maxPrivateVersions)
+    return nullptr;
+  facts = {};
+  return findLoaded(device, slots, facts);
 }
 
 const rt::Executable &KernelState::executable(rt::DeviceState &device,
+                                              const LaunchConfig &config,
                                               std::span<const Slot> slots) {
-  if (const rt::Executable *found = findLoaded(device, slots))
+  LaunchFacts facts = gatherFacts(device.info, config, parameters, slots);
+  if (const rt::Executable *found = findLoaded(device, slots, facts))
     return *found;
   const KernelImage &compiled =
-      image(device.info.target, typesFor(slots), Variant(device.info));
+      image(device.info.target, typesFor(slots), Variant(device.info, facts));
   std::scoped_lock lock(mutex);
-  if (const rt::Executable *found = findLoaded(device, slots))
+  if (LaunchFacts again = facts;
+      const rt::Executable *found = findLoaded(device, slots, again))
     return *found;
-  newest = &loaded.emplace_back(device, compiled, newest);
+  newest = &loaded.emplace_back(device, compiled, std::move(facts), newest);
   return loaded.back().executable;
 }
 
@@ -115,7 +130,7 @@ static const rt::Executable &executableFor(KernelState &state,
   rt::requireArgumentCount(slots, state.parameters.size(),
                            state.definition.symbol);
   if (rt::DeviceState *device = rt::deviceOfLaunch(config, slots))
-    return state.executable(*device, slots);
+    return state.executable(*device, config, slots);
   // The likelier mistake is a scalar in the place of an array.
   state.typesFor(slots);
   rt::refuse("a launch without arrays must name its device or stream, as in "

@@ -20,9 +20,10 @@ public:
   std::vector<Type> completeTypes(std::span<const Type> given) const;
 
   const KernelImage &image(std::string_view target, std::span<const Type> types,
-                           Variant variant = {});
+                           const Variant &variant = {});
   /// Takes no lock and allocates nothing, once the specialisation is loaded.
   const rt::Executable &executable(rt::DeviceState &device,
+                                   const LaunchConfig &config,
                                    std::span<const rt::Slot> slots);
 
   Compiler &compiler;
@@ -31,16 +32,21 @@ public:
 
 private:
   struct Loaded {
-    Loaded(rt::DeviceState &device, const KernelImage &image,
+    Loaded(rt::DeviceState &device, const KernelImage &image, LaunchFacts facts,
            const Loaded *older)
-        : executable(device, image), older(older) {}
+        : executable(device, image), facts(std::move(facts)), older(older) {}
 
     rt::Executable executable;
+    LaunchFacts facts;
     const Loaded *older;
   };
 
+  bool takesTypesOf(const KernelImage &image,
+                    std::span<const rt::Slot> slots) const;
+  /// Forgets the `facts` if the kernel has its fill of private versions.
   const rt::Executable *findLoaded(const rt::DeviceState &device,
-                                   std::span<const rt::Slot> slots) const;
+                                   std::span<const rt::Slot> slots,
+                                   LaunchFacts &facts) const;
 
   /// Guards the two lists, whose elements neither move nor change.
   std::mutex mutex;

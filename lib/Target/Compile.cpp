@@ -63,6 +63,7 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
   bool pairsLanes = target.family == Family::NVPTX && launch.waveSize == 64 &&
                     observesWaves(kernel);
   launch.lanesPerThread = pairsLanes ? 2 : 1;
+  applyFacts(kernel, options.facts, /*threadsAreItems=*/!pairsLanes);
   auto populate = [&](OpPassManager &module) {
     OpPassManager &passes = module.nest<func::FuncOp>();
     passes.addPass(createCheckMemory(

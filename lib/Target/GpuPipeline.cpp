@@ -60,6 +60,7 @@ static void addPassesToGpu(OpPassManager &module, Family family,
   }
   passes.addPass(createLowerWaves({vendor.canWriteLanes()}));
   passes.addPass(createLowerElements());
+  passes.addPass(createNarrowIntegers());
   passes.addPass(createExpandDivision());
   module.addPass(createKdslToGPU());
 }

@@ -8,9 +8,11 @@ kdsl_add_component(transforms PCH mlir SOURCES
   Instrument/CheckTable.cpp
   Instrument/Instrument.cpp
   Instrument/PointerShadows.cpp
+  LaunchFacts.cpp
   LowerElements.cpp
   LowerReports.cpp
   LowerWaves.cpp
+  NarrowIntegers.cpp
   PairLanes.cpp
   OrderExits.cpp
   SeparateLoops.cpp

@@ -1,4 +1,6 @@
 #include "Indices.h"
+#include "kdsl/Analysis/Ranges.h"
+#include "kdsl/Dialect/Promises.h"
 #include "kdsl/Runtime/Limits.h"
 #include "kdsl/Transforms/Passes.h"
 
@@ -16,7 +18,7 @@ using namespace kdsl;
 
 static constexpr auto nsw = arith::IntegerOverflowFlags::nsw;
 
-/// Lets LLVM see that a sum such as `start + local_id`, where `start` is below
+/// Shows that a sum such as `start + local_id`, where `start` is below
 /// an extent, does not wrap round to a negative index.
 static void boundExtents(func::FuncOp kernel) {
   llvm::SmallSetVector<unsigned, 8> parameters;
@@ -28,32 +30,64 @@ static void boundExtents(func::FuncOp kernel) {
   });
   auto range =
       LLVM::ConstantRangeAttr::get(kernel.getContext(), 64, 0, maxExtent + 1);
+  StringRef name = LLVM::LLVMDialect::getRangeAttrName();
   for (unsigned index : parameters)
-    kernel.setArgAttr(index, LLVM::LLVMDialect::getRangeAttrName(), range);
+    if (!kernel.getArgAttr(index, name))
+      kernel.setArgAttr(index, name, range);
+}
+
+/// A sum of large numbers may overflow, but hardly so far as to be an index.
+static bool mayCountFromEnd(const llvm::ConstantRange &index) {
+  llvm::ConstantRange fromEnd(APInt(64, -maxExtent, /*isSigned=*/true),
+                              APInt(64, 0));
+  return !index.intersectWith(fromEnd).isEmptySet();
+}
+
+/// `index * stride` in 32 bits, which hold it if the element exists.
+static Value multiplyShort(ImplicitLocOpBuilder &b, Value index, Value stride,
+                           bool isForward) {
+  Type i32 = b.getI32Type(), i64 = b.getI64Type();
+  Value shortIndex = arith::TruncIOp::create(b, i32, index);
+  Value product = arith::MulIOp::create(
+      b, shortIndex, arith::TruncIOp::create(b, i32, stride), nsw);
+  if (isForward)
+    return arith::ExtUIOp::create(b, i64, product);
+  return arith::ExtSIOp::create(b, i64, product);
 }
 
 /// One offset for each axis, not one for their sum: the address of a row is
 /// then a value of its own, which LLVM hoists and shares, and a constant last
 /// index ends up in the instruction that accesses memory.
-static void lowerElement(ir::ElementOp op) {
+static Value lowerElement(ir::ElementOp op, const RangeAnalysis &ranges,
+                          bool isSmall) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
   Value address = op.getBase();
-  for (auto [index, extent, stride] :
-       llvm::zip_equal(op.getIndices(), op.getExtents(), op.getStrides())) {
-    Value count = wrapIndex(b, index, extent);
-    if (!matchPattern(stride, m_One()))
-      count = arith::MulIOp::create(b, count, stride, nsw);
+  for (auto [index, extent, stride] : llvm::zip_equal(
+           op.getIndicesMutable(), op.getExtents(), op.getStridesMutable())) {
+    Value count = index.get();
+    if (mayCountFromEnd(ranges.at(index)))
+      count = wrapIndex(b, count, extent);
+    if (isSmall && !matchPattern(stride.get(), m_Constant()))
+      count = multiplyShort(b, count, stride.get(),
+                            ranges.at(stride).isAllNonNegative());
+    else if (!matchPattern(stride.get(), m_One()))
+      count = arith::MulIOp::create(b, count, stride.get(), nsw);
     address = ir::OffsetOp::create(b, address, count, op.getElementSize());
   }
-  op.replaceAllUsesWith(address);
-  op.erase();
+  return address;
 }
 
 namespace {
 struct LowerElements : kdsl::impl::LowerElementsBase<LowerElements> {
   void runOnOperation() override {
-    boundExtents(getOperation());
-    getOperation().walk(lowerElement);
+    func::FuncOp kernel = getOperation();
+    boundExtents(kernel);
+    RangeAnalysis ranges(kernel);
+    bool isSmall = kernel->hasAttr(ir::smallLaunchName);
+    kernel.walk([&](ir::ElementOp op) {
+      op.replaceAllUsesWith(lowerElement(op, ranges, isSmall));
+      op.erase();
+    });
   }
 };
 } // namespace

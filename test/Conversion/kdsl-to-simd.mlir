@@ -14,8 +14,9 @@
 // CHECK:       llvm.intr.masked.store
 // CHECK-NOT:   vector<16x{{i64|!llvm.ptr}}>
 func.func @guarded(%x: !kdsl.ptr<global>, %n: i64) attributes {kdsl.wave_size = 64} {
-  %i = kdsl.global_id x
+  %id = kdsl.global_id x
   %one = arith.constant 1 : i64
+  %i = arith.subi %id, %one : i64
   %inside = arith.cmpi slt, %i, %n : i64
   scf.if %inside {
     %p = kdsl.element "x" %x[%i] axes [0] extents [%n] strides [%one] x 4 : !kdsl.ptr<global>

@@ -7,6 +7,7 @@
 #include "kdsl/Target/Output.h"
 #include "kdsl/Target/Target.h"
 #include "kdsl/Transforms/Instrument.h"
+#include "kdsl/Transforms/LaunchFacts.h"
 #include "kdsl/Transforms/Reports.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -29,6 +30,8 @@ struct CompileOptions {
   unsigned codeObjectVersion = 5;
   /// Fills in `CompiledKernel::resources`, whatever the stage.
   bool resources = false;
+  /// What the code may take to be true of every launch.
+  LaunchFacts facts = {};
 };
 
 struct CompiledKernel {

@@ -75,14 +75,27 @@ def LowerReports : Kdsl_KernelPass<"kdsl-lower-reports"> {
 def LowerElements : Kdsl_KernelPass<"kdsl-lower-elements"> {
   let summary = "Turns indices into address arithmetic";
   let description = [{
-    A negative index has its extent added by a `select`, which LLVM removes
-    wherever it can prove the index non-negative. The arithmetic is `nsw`, since
-    an element's address does not overflow.
+    A negative index has its extent added by a `select`, unless the range
+    analysis rules that out. The arithmetic is `nsw`, since an element's address
+    does not overflow, and has 32 bits where `kdsl.small_launch` allows.
 
     Needs any bounds checks to be in place. Leaves `kdsl.offset` for each
     `kdsl.element`, and a range on each parameter that is an extent.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
+}
+
+def NarrowIntegers : Kdsl_KernelPass<"kdsl-narrow-integers"> {
+  let summary = "Computes in 32 bits what the range analysis shows to fit";
+  let description = [{
+    A GPU needs two registers and at least two instructions for each 64-bit
+    operation. This pass narrows arithmetic, comparisons and the variables of
+    loops and branches. It also replaces integers that can have only one value,
+    marks arithmetic that cannot overflow, makes divisions unsigned, and notes
+    each access's `kdsl.alignment`, by which LLVM merges neighbouring ones.
+
+    Needs no `kdsl.element`, whose addresses it cannot follow.
+  }];
 }
 
 def ExpandDivision : Kdsl_KernelPass<"kdsl-expand-division"> {

@@ -31,12 +31,11 @@ static ScalarKind counterType(Context &context, const Range &range) {
              : ScalarKind::UInt64;
 }
 
-static Term asUnsigned(Context &context, const Number &number) {
-  int offset = int(ScalarKind::UInt8) - int(ScalarKind::Int8);
-  ScalarKind kind = number.kind();
+static Term extreme(Context &context, ScalarKind kind, bool isLeast) {
+  Int128 values = Int128(1) << 8 * sizeOf(kind);
+  Int128 least = isSigned(kind) ? -values / 2 : 0;
   return {context,
-          cast(context, number,
-               isSigned(kind) ? ScalarKind(int(kind) + offset) : kind)};
+          Number::ofInteger(isLeast ? least : least + values - 1, kind)};
 }
 
 /// The sum is marked as not overflowing, which tells LLVM that a counter keeps
@@ -68,35 +67,43 @@ static Counting byConstant(Context &context, const Term &start,
               return Counters{stepOnce(context, state[0], size, isDown)};
             }};
 
-  // The last step might overflow, so the iterations are counted instead.
-  const Term &low = isDown ? stop : start, &high = isDown ? start : stop;
-  Term distance = asUnsigned(context, high - low);
-  Number one = Number::ofInteger(1, distance.value.type);
-  Term count = (distance - one).floorDiv(asUnsigned(context, size)) + one;
-  return {
-      {start, (low < high).choose(count, Number::zero(one.type))},
-      [&context](const Counters &state) { return truth(context, state[1]); },
-      [=, &context](const Counters &state) {
-        return Counters{stepOnce(context, state[0], size, isDown),
-                        Term{context, state[1]} - one};
-      }};
+  // The last step might overflow, so a second counter says that it has not.
+  // The range analysis mostly shows that this is always so.
+  Term end = extreme(context, kind, isDown);
+  Number last = Number::ofInteger(end.value.integer - step, kind);
+  return {{start, Number::ofBool(true)},
+          [=, &context](const Counters &state) {
+            return Term{context, state[1]}.choose(isDown ? stop < state[0]
+                                                         : stop > state[0],
+                                                  Number::ofBool(false));
+          },
+          [=, &context](const Counters &state) {
+            Term index{context, state[0]};
+            return Counters{stepOnce(context, index, size, isDown),
+                            !(isDown ? index < last : index > last)};
+          }};
 }
 
-/// Counting the iterations would take a division, so each one looks ahead. A
-/// step of zero gives an empty range.
+/// As for a constant step, in either direction. One of zero gives an empty
+/// range.
 static Counting byVariable(Context &context, const Term &start,
                            const Term &stop, const Term &step) {
-  Number zero = Number::zero(step.value.type);
-  Term isUp = step > zero, isDown = step < zero;
-  Term size = asUnsigned(context, absolute(context, step));
-  Term startsUp = isUp & (start < stop);
-  return {{start, startsUp | (isDown & (start > stop))},
-          [](const Counters &state) { return state[1]; },
+  ScalarKind kind = step.value.kind();
+  Number zero = Number::zero(kind);
+  Term isDown = step < zero;
+  Term end = isDown.choose(extreme(context, kind, /*isLeast=*/true),
+                           extreme(context, kind, /*isLeast=*/false));
+  Term last{context, cast(context, end - step, kind)};
+  return {{start, step != zero},
           [=, &context](const Counters &state) {
-            Term ahead = stop - state[0];
-            Term distance = asUnsigned(context, isDown.choose(-ahead, ahead));
+            return Term{context, state[1]}.choose(
+                isDown.choose(stop<state[0], stop> state[0]),
+                Number::ofBool(false));
+          },
+          [=, &context](const Counters &state) {
+            Term overflows = isDown.choose(last > state[0], last < state[0]);
             return Counters{stepOnce(context, state[0], step, /*isDown=*/false),
-                            distance > size};
+                            !overflows};
           }};
 }
 
