@@ -16,6 +16,7 @@ kdsl_add_test_program(kdsl-execution-tests
   Output.cpp
   Promotion.cpp
   Records.cpp
+  Specialization.cpp
   Tables.cpp
   Vectors.cpp
   WaveDivergence.cpp

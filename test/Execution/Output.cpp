@@ -38,6 +38,16 @@ def test(out):
             "1, 2!\n");
 }
 
+TEST(Print, SpellsConstantsAsPythonDoes) {
+  Kernel kernel = compile(R"(
+TEXT = f"{100000.0} {1e16} {1e-5} {float32(0.1)} {1 + 2j} " + str(0.5j)
+@kernel
+def test(out):
+    print(TEXT)
+)");
+  EXPECT_EQ(printedBy(kernel, 1, 1), "100000.0 1e+16 1e-05 0.1 (1+2j) 0.5j\n");
+}
+
 TEST_P(Output, EachItemsLinesAreWholeAndInOrder) {
   std::istringstream printed(printedBy(compile(R"(
 @kernel

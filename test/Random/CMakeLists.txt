@@ -14,3 +14,6 @@ foreach(device emu:gfx942 emu:gfx1100 cpu cuda hip)
   add_test(NAME ${name} COMMAND kdsl-random --device ${device})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+# These launches are too small for private versions, unless told.
+set_tests_properties(random-emu-gfx942 random-cuda random-hip PROPERTIES
+                     ENVIRONMENT KDSL_SPECIALIZE=always)
