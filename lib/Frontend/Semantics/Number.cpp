@@ -4,9 +4,9 @@
 
 #include "Context.h"
 
-#include "llvm/ADT/APSInt.h"
+#include "kdsl/Runtime/Report.h"
 
-#include <charconv>
+#include "llvm/ADT/APSInt.h"
 
 namespace kdsl::frontend {
 
@@ -62,26 +62,23 @@ bool Number::isIdenticalTo(const Number &other) const {
          bits(imag) == bits(other.imag);
 }
 
-static std::string floatToString(double value) {
-  char text[32];
-  std::string result(text, std::to_chars(text, std::end(text), value).ptr);
-  return result.find_first_of(".en") == std::string::npos ? result + ".0"
-                                                          : result;
-}
-
 std::string toString(const Number &constant) {
-  switch (constant.category()) {
-  case Category::Bool:
+  if (constant.category() == Category::Bool)
     return constant.integer ? "True" : "False";
-  case Category::Integer:
+  if (constant.isIntegral())
     return llvm::toString(toAPInt(constant.integer), 10, /*Signed=*/true);
-  case Category::Float:
-    return floatToString(constant.real);
-  case Category::Complex:
-    return "(" + floatToString(constant.real) +
-           (std::signbit(constant.imag) ? "" : "+") +
-           floatToString(constant.imag) + "j)";
-  }
+  // By the code that prints a value known only at run time, so that they agree.
+  ScalarKind part = partOf(constant.kind());
+  auto bitsOf = [&](double value) {
+    APFloat rounded(value);
+    bool inexact = false;
+    rounded.convert(semanticsOf(part), APFloat::rmNearestTiesToEven, &inexact);
+    return rounded.bitcastToAPInt().getZExtValue();
+  };
+  ReportSite site;
+  site.format = isComplex(constant.kind()) ? "(%f%+fj)" : "%f";
+  site.values = {part, part};
+  return site.text(std::array{bitsOf(constant.real), bitsOf(constant.imag)});
 }
 
 mlir::Type irType(Context &context, ScalarKind kind) {
