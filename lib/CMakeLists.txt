@@ -6,6 +6,7 @@ add_subdirectory(Transforms)
 add_subdirectory(Conversion)
 add_subdirectory(Target)
 add_subdirectory(JIT)
+add_subdirectory(Tuner)
 add_subdirectory(Algorithms)
 
 # One shared library with LLVM inside. Only what is marked KDSL_API is visible.

@@ -2,6 +2,7 @@
 
 #include "kdsl/Runtime/Device.h"
 #include "kdsl/Runtime/Internal/Failure.h"
+#include "kdsl/Runtime/Internal/Reach.h"
 #include "kdsl/Runtime/Limits.h"
 
 using namespace kdsl;
@@ -18,14 +19,9 @@ static bool isContiguous(Shape shape, Shape strides, Layout layout) {
 
 /// Whether every element of an array that has some is in [0, capacity).
 static bool fits(Shape shape, Shape strides, int64_t offset, int64_t capacity) {
-  int64_t lowest = offset, highest = offset;
-  for (unsigned axis = 0; axis < shape.rank(); ++axis) {
-    int64_t reach, &end = strides[axis] < 0 ? lowest : highest;
-    if (__builtin_mul_overflow(shape[axis] - 1, strides[axis], &reach) ||
-        __builtin_add_overflow(end, reach, &end))
-      return false;
-  }
-  return lowest >= 0 && highest < capacity;
+  std::optional<Reach> reach = reachOf(shape, strides);
+  return reach && offset >= reach->below &&
+         reach->length <= capacity - (offset - reach->below);
 }
 
 static size_t elementSize(const Type &element) {

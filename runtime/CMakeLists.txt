@@ -23,6 +23,7 @@ kdsl_add_component(runtime PCH std SOURCES
   HIP/HipApi.cpp
   HIP/HipDriver.cpp
   HostTypes.cpp
+  Interop.cpp
   Npy/Dtype.cpp
   Npy/Literal.cpp
   Npy/Npy.cpp

@@ -25,10 +25,12 @@
 #include "kdsl/Algorithms/Scan.h"
 #include "kdsl/Algorithms/Sort.h"
 #include "kdsl/Algorithms/Transpose.h"
+#include "kdsl/Algorithms/TunePlan.h"
 #include "kdsl/JIT/Module.h"
 #include "kdsl/Runtime/Device.h"
 #include "kdsl/Runtime/Files.h"
 #include "kdsl/Runtime/Format.h"
+#include "kdsl/Runtime/Interop.h"
 #include "kdsl/Runtime/Npy.h"
 
 #endif // KDSL_KDSL_H

@@ -20,4 +20,5 @@ kdsl_add_component(algorithms PCH std SOURCES
   Symbol.cpp
   Transform.cpp
   Transpose.cpp
+  TunePlan.cpp
   Tuning.cpp)

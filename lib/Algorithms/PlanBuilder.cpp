@@ -3,6 +3,7 @@
 #include "PlanState.h"
 #include "Planning.h"
 #include "TuningState.h"
+#include "kdsl/Runtime/Internal/Reach.h"
 
 using namespace kdsl;
 
@@ -41,13 +42,8 @@ static AnyArray placeholder(const Device &device, const Type &element,
 AnyArray PlanBuilder::parameter(std::string name, const AnyArray &like) {
   if (name.empty())
     rt::refuse("a plan's parameter needs a name");
-  // How far the elements reach on either side of the first.
-  int64_t below = 0, above = 0;
-  for (unsigned axis = 0; like.size() && axis < like.rank(); ++axis) {
-    int64_t reach = (like.shape()[axis] - 1) * like.strides()[axis];
-    (reach < 0 ? below : above) += std::abs(reach);
-  }
-  size_t bytes = like.size() ? (below + 1 + above) * like.element().size() : 0;
+  auto [below, length] = *rt::reachOf(like.shape(), like.strides());
+  size_t bytes = length * like.element().size();
   AnyArray array(device().placeholder(bytes), like.element(), like.shape(),
                  like.strides(), below);
   state->variables.push_back({std::move(name), array});
@@ -109,26 +105,32 @@ void PlanBuilder::clear(const AnyArray &array) {
                    AnyArray::bytesFor(array.element(), array.shape())));
 }
 
+static void truncate(auto &list, size_t size) {
+  list.erase(list.begin() + size, list.end());
+}
+
 void PlanBuilder::addTuned(const std::function<void()> &addSteps) {
-  Plan::State before = *state;
-  planning::TuningState tuningBefore = *tuningState;
-  auto usedStored = [&] {
-    return tuningState->storedAnswers != tuningBefore.storedAnswers;
-  };
+  planning::TuningState &tuning = *tuningState;
+  size_t steps = state->steps.size(), variables = state->variables.size(),
+         asked = tuning.asked.size(), storedAnswers = tuning.storedAnswers;
   try {
     addSteps();
-    if (usedStored())
-      state->prepare(before.steps.size());
+    if (tuning.storedAnswers != storedAnswers)
+      state->prepare(steps);
     return;
   } catch (const Error &) {
-    if (!usedStored())
+    if (tuning.storedAnswers == storedAnswers)
       throw;
   }
-  *state = std::move(before);
-  *tuningState = std::move(tuningBefore);
-  tuningState->usesStored = false;
+  // Older temporaries may now seem to be in use for longer, which is safe.
+  truncate(state->steps, steps);
+  truncate(state->variables, variables);
+  truncate(tuning.asked, asked);
+  tuning.storedAnswers = storedAnswers;
+  tuning.usesStored = false;
+  auto resume = [](planning::TuningState *tuning) { tuning->usesStored = true; };
+  std::unique_ptr<planning::TuningState, decltype(resume)> pause(&tuning);
   addSteps();
-  tuningState->usesStored = true;
 }
 
 namespace {

@@ -3,18 +3,16 @@
 #include "TuningState.h"
 #include "kdsl/Algorithms/PlanBuilder.h"
 
-#include <bit>
-
 using namespace kdsl;
 
-static int64_t sizeClassOf(int64_t size) {
-  int bits = std::bit_width(uint64_t(std::max<int64_t>(size, 1))) - 1;
-  return int64_t(1) << (bits & ~1);
+/// A file that cannot be used must not keep a plan from being made.
+static Choices storedOrNone(const Device &device, const TuningSubject &subject) {
+  try {
+    return storedTuning(device, subject);
+  } catch (const Error &) {
+    return {};
+  }
 }
-
-TuningSubject::TuningSubject(std::string name, std::string types, int64_t size)
-    : name(std::move(name)), types(std::move(types)),
-      sizeClass(sizeClassOf(size)) {}
 
 int64_t Tuning::choose(std::string name, int64_t preferred,
                        std::vector<int64_t> candidates) const {
@@ -25,8 +23,20 @@ int64_t Tuning::choose(std::string name, int64_t preferred,
                                std::move(candidates), preferred};
 
   auto chosen = state->choices.find(parameter.fullName());
-  if (chosen != state->choices.end())
+  if (chosen != state->choices.end()) {
     parameter.value = chosen->second;
+  } else if (state->usesStored) {
+    // A planner that asks twice gets one answer, whatever happens to the file.
+    auto [stored, isNew] = state->stored.try_emplace(subject);
+    if (isNew)
+      stored->second = storedOrNone(state->device, subject);
+    auto found = stored->second.find(parameter.name);
+    if (found != stored->second.end() && found->second != preferred &&
+        std::ranges::count(parameter.candidates, found->second)) {
+      parameter.value = found->second;
+      ++state->storedAnswers;
+    }
+  }
 
   if (std::ranges::none_of(state->asked, [&](const TuningParameter &other) {
         return other.subject == subject && other.name == parameter.name;

@@ -11,6 +11,7 @@ struct TuningState {
   Device device;
   Choices choices;
   bool usesStored = true;
+  std::map<TuningSubject, Choices> stored = {};
   /// How many answers came from the store.
   size_t storedAnswers = 0;
   std::vector<TuningParameter> asked = {};

@@ -6,34 +6,13 @@
 #ifndef KDSL_ALGORITHMS_TUNING_H
 #define KDSL_ALGORITHMS_TUNING_H
 
-#include "kdsl/Runtime/Export.h"
-
-#include <cstdint>
-#include <map>
-#include <memory>
-#include <string>
-#include <vector>
+#include "kdsl/Tuner/Store.h"
 
 namespace kdsl {
 
 namespace planning {
 struct TuningState;
 } // namespace planning
-
-/// Values of tuning parameters, by their full names: "scan.items" -> 12.
-using Choices = std::map<std::string, int64_t>;
-
-/// The work that shares one set of tuned values on a device.
-struct KDSL_API TuningSubject {
-  TuningSubject(std::string name, std::string types, int64_t size);
-
-  std::string name;
-  std::string types;
-  /// Sizes from 4^k up to 4^(k+1) are of one class, which is called 4^k.
-  int64_t sizeClass;
-
-  bool operator==(const TuningSubject &) const = default;
-};
 
 /// A parameter that a planner asked for, with the answer that it got.
 struct TuningParameter {

@@ -257,6 +257,23 @@ std::vector<Type> Program::parseSignature(StringRef text) {
   return types;
 }
 
+std::vector<int64_t> Program::parseIntegers(StringRef text, StringRef origin) {
+  std::vector<int64_t> numbers;
+  Heap heap(&session->heap);
+  runJob(*session, heap, [&](Context &context) {
+    Value list =
+        Interpreter(context, session->mainFrame()).evaluateText(origin, text);
+    const auto *tuple = list.as<Tuple>();
+    for (const Value &item : tuple ? ArrayRef(tuple->items) : ArrayRef(list)) {
+      Int128 number = expectConstantInteger(context, {item}, "each item");
+      if (number != int64_t(number))
+        failExpected(context, {item}, "each item", "within the range of int64");
+      numbers.push_back(int64_t(number));
+    }
+  });
+  return numbers;
+}
+
 mlir::OwningOpRef<mlir::ModuleOp>
 Program::specialize(mlir::MLIRContext &irContext,
                     const KernelDefinition &kernel, ArrayRef<Type> types,
