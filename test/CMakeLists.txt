@@ -13,8 +13,10 @@ function(kdsl_configure_test_target name)
   kdsl_use_pch(${name} gtest)
 endfunction()
 
+add_library(kdsl-test-isolation OBJECT Isolation.cpp)
+
 function(kdsl_add_test_program name)
-  add_executable(${name} ${ARGN})
+  add_executable(${name} ${ARGN} $<TARGET_OBJECTS:kdsl-test-isolation>)
   kdsl_configure_test_target(${name})
 endfunction()
 

@@ -17,6 +17,7 @@ config.excludes = ["Inputs"]
 config.environment["PATH"] = os.pathsep.join(
     [config.kdsl_bin, config.llvm_bin, os.environ["PATH"]]
 )
+config.environment["KDSL_TUNING_FILE"] = ""
 config.substitutions.append(("%{root}", str(root)))
 config.substitutions.append(("%python", sys.executable))
 config.available_features.add(platform.machine() + "-host")

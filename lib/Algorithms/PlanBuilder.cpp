@@ -128,7 +128,9 @@ void PlanBuilder::addTuned(const std::function<void()> &addSteps) {
   truncate(tuning.asked, asked);
   tuning.storedAnswers = storedAnswers;
   tuning.usesStored = false;
-  auto resume = [](planning::TuningState *tuning) { tuning->usesStored = true; };
+  auto resume = [](planning::TuningState *tuning) {
+    tuning->usesStored = true;
+  };
   std::unique_ptr<planning::TuningState, decltype(resume)> pause(&tuning);
   addSteps();
 }

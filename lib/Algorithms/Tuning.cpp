@@ -6,7 +6,8 @@
 using namespace kdsl;
 
 /// A file that cannot be used must not keep a plan from being made.
-static Choices storedOrNone(const Device &device, const TuningSubject &subject) {
+static Choices storedOrNone(const Device &device,
+                            const TuningSubject &subject) {
   try {
     return storedTuning(device, subject);
   } catch (const Error &) {

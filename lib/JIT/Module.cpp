@@ -205,7 +205,8 @@ std::vector<Type> Module::parseSignature(std::string_view signature) const {
       [&](Program &program) { return program.parseSignature(signature); });
 }
 
-std::vector<int64_t> Module::parseIntegers(std::string_view text, std::string_view origin) const {
+std::vector<int64_t> Module::parseIntegers(std::string_view text,
+                                           std::string_view origin) const {
   return state->compiler.withProgram(
       [&](Program &program) { return program.parseIntegers(text, origin); });
 }

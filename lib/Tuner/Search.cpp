@@ -70,8 +70,9 @@ double Search::measure(const Candidate &candidate) {
   constexpr size_t fewestRuns = 3, mostRuns = 25;
   constexpr double enoughMilliseconds = 10;
   std::vector<double> times;
-  for (double total = 0; times.size() < fewestRuns ||
-                         (total < enoughMilliseconds && times.size() < mostRuns);)
+  for (double total = 0;
+       times.size() < fewestRuns ||
+       (total < enoughMilliseconds && times.size() < mostRuns);)
     total += times.emplace_back(workload.time(candidate));
   return median(times);
 }
@@ -147,7 +148,7 @@ TuningResult Search::finish(const Candidate &preferred) {
   llvm::copy_if(trials, std::back_inserter(leaders), [&](const Trial &trial) {
     return trial.milliseconds && trial.milliseconds < trials[0].milliseconds;
   });
-  std::ranges::stable_sort(leaders, {}, &Trial::milliseconds);
+  std::ranges::sort(leaders, {}, &Trial::milliseconds);
   leaders.resize(std::min(leaders.size(), mostLeaders));
 
   TuningResult result = {trials[0], trials[0], trials};

@@ -91,7 +91,8 @@ static int lockForWriting(const fs::path &path) {
   require(error);
   fs::create_directories(target.parent_path(), error);
   require(error);
-  int lock = open((target += ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  int lock =
+      open((target += ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (lock < 0 || llvm::sys::RetryAfterSignal(-1, flock, lock, LOCK_EX) < 0) {
     error = llvm::errnoAsErrorCode();
     close(lock);

@@ -22,8 +22,8 @@ void Strategy::offerLine(const Tunable &tunable, Choices choices) {
   constexpr size_t mostAtOnce = 8;
   std::vector<int64_t> values = tunable.candidates;
   std::ranges::sort(values);
-  size_t here = std::ranges::lower_bound(values, choices[tunable.name]) -
-                values.begin();
+  size_t here =
+      std::ranges::lower_bound(values, choices[tunable.name]) - values.begin();
   auto offerAt = [&](size_t index) {
     if (index >= values.size())
       return;

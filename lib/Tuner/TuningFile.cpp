@@ -35,9 +35,9 @@ static std::string readText(const std::string &path) {
   if (status.getSize() > maxBytes)
     refuseFile(path, "has ", status.getSize(), " bytes; the limit is ",
                maxBytes);
-  auto buffer = llvm::MemoryBuffer::getFile(
-      path, /*IsText=*/false, /*RequiresNullTerminator=*/false,
-      /*IsVolatile=*/true);
+  auto buffer = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
+                                            /*RequiresNullTerminator=*/false,
+                                            /*IsVolatile=*/true);
   if (!buffer)
     refuseFile(path, "cannot be read: ", buffer.getError().message());
   StringRef text = (*buffer)->getBuffer();
@@ -56,8 +56,8 @@ static bool nestsTooDeeply(StringRef text) {
     else if (text[i] == '"')
       inString = !inString;
     else if (!inString)
-      depth += StringRef("[{").contains(text[i]) -
-               StringRef("]}").contains(text[i]);
+      depth +=
+          StringRef("[{").contains(text[i]) - StringRef("]}").contains(text[i]);
   }
   return depth > maxDepth;
 }
@@ -94,8 +94,8 @@ TuningFile::TuningFile(const std::filesystem::path &path) {
   int64_t version = object->getInteger("version").value_or(0);
   require(version >= 1, "it has no version");
   if (version > formatVersion)
-    refuseFile(path, "is of version ", version, ", but kdsl ",
-               kdsl::version(), " reads only version ", formatVersion,
+    refuseFile(path, "is of version ", version, ", but kdsl ", kdsl::version(),
+               " reads only version ", formatVersion,
                "; use a later kdsl, or set KDSL_TUNING_FILE to another file");
   require(object->getArray("entries"), "it has no list of entries");
   require(hasOnlyFiniteNumbers(*parsed), "a number is too large");

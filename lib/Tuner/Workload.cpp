@@ -57,7 +57,8 @@ void Workload::setReference(const Candidate &candidate) {
     each.expected = download(each.array);
   run(candidate);
   for (Watched &each : watched) {
-    each.isOutput = findDifference(download(each.array), each.expected, 0).has_value();
+    each.isOutput =
+        findDifference(download(each.array), each.expected, 0).has_value();
     each.expected = staging;
   }
   // A candidate that did nothing would be right, and the fastest.

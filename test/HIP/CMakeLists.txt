@@ -11,6 +11,12 @@ kdsl_add_test_program(kdsl-hip-tests DriverTest.cpp)
 target_link_libraries(kdsl-hip-tests PRIVATE kdsl-hip-stand-in GTest::gtest_main)
 add_test(NAME hip-driver COMMAND kdsl-hip-tests)
 
+add_executable(kdsl-hip-example ${PROJECT_SOURCE_DIR}/examples/interop/hip.cpp)
+target_compile_options(kdsl-hip-example PRIVATE -O0)
+target_link_libraries(kdsl-hip-example PRIVATE kdsl kdsl-hip-stand-in)
+add_test(NAME hip-example
+         COMMAND kdsl-hip-example ${PROJECT_SOURCE_DIR}/examples/saxpy.kdsl)
+
 # The rest of the suite would only repeat the emulator's own runs.
 add_test(NAME execution-hip-stand-in
          COMMAND kdsl-execution-tests --device hip --gtest_brief=1

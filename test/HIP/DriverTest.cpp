@@ -3,6 +3,7 @@
 #include "StandIn.h"
 
 #include "API/Support.h"
+#include "kdsl/DLPack.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -78,6 +79,28 @@ TEST_F(Hip, WaitsBeforeItFreesWhatQueuedWorkUses) {
   Kernel scale = Module::fromString(source).kernel("scale");
   scale[{1, 1}](device.upload({1}), 3);
   EXPECT_EQ(x.download(), std::vector{21});
+}
+
+TEST_F(Hip, UsesTheCallersStreamAndWaitsBeforeItsMemoryGoes) {
+  Device device = Device::open("hip");
+  Kernel scale = Module::fromString(source).kernel("scale");
+  hipStream_t stream;
+  int32_t *memory;
+  ASSERT_EQ(hipStreamCreateWithFlags(&stream, hipStreamDefault), hipSuccess);
+  ASSERT_EQ(hipMalloc(&memory, 8), hipSuccess);
+  EXPECT_EQ(nativeHandle(wrapStream(device, stream)), stream);
+  // The stand-in aborts if memory is freed while work is queued.
+  scale[{1, 2, wrapStream(device, stream)}](
+      wrapArray(device, memory, 2, {}, Owner(memory, hipFree)), 3);
+  EXPECT_EQ(standInLatestStream(), stream);
+  EXPECT_EQ(hipStreamDestroy(stream), hipSuccess);
+}
+
+TEST_F(Hip, DLPackNamesTheDevice) {
+  DLManagedTensor *tensor = toDLPack(Device::open("hip:1").upload({4, 2}));
+  EXPECT_EQ(tensor->dl_tensor.device.device_type, kDLROCM);
+  EXPECT_EQ(tensor->dl_tensor.device.device_id, 1);
+  EXPECT_EQ(fromDLPack(tensor).as<int32_t>().download(), (std::vector{4, 2}));
 }
 
 TEST_F(Hip, LaunchesWithoutArguments) {

@@ -64,6 +64,7 @@ struct State {
   std::deque<Gpu> gpus;
   std::list<Object> objects;
   std::map<std::string, hipError_t> failures;
+  hipStream_t latestStream = nullptr;
 };
 
 } // namespace
@@ -116,6 +117,7 @@ static hipError_t destroy(const Object &doomed) {
 static hipError_t submit(hipStream_t stream, std::function<void()> work) {
   if (stream)
     find(stream, Object::Stream);
+  state.latestStream = stream;
   if (gpu().fault == hipSuccess)
     gpu().queue.emplace_back(std::this_thread::get_id(), std::move(work));
   return gpu().fault;
@@ -143,6 +145,11 @@ static hipError_t finish() {
 int standInCountObjects() {
   std::scoped_lock lock(state.mutex);
   return int(state.objects.size());
+}
+
+void *standInLatestStream() {
+  std::scoped_lock lock(state.mutex);
+  return state.latestStream;
 }
 
 void standInFailOnce(const char *function, int error) {

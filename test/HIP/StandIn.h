@@ -15,6 +15,9 @@ extern "C" {
 /// How many allocations, streams, events and modules exist.
 [[gnu::visibility("default")]] int standInCountObjects();
 
+/// The stream that the latest work was queued on.
+[[gnu::visibility("default")]] void *standInLatestStream();
+
 /// Makes the next call of `function` give `error` and do nothing.
 [[gnu::visibility("default")]] void standInFailOnce(const char *function,
                                                     int error);

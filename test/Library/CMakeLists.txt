@@ -19,7 +19,8 @@ kdsl_add_test_program(kdsl-library-tests
   Sort.cpp
   Support.cpp
   Transforms.cpp
-  Transpose.cpp)
+  Transpose.cpp
+  Tuning.cpp)
 target_link_libraries(kdsl-library-tests PRIVATE kdsl-device-harness)
 
 kdsl_add_device_tests(library kdsl-library-tests)

@@ -1,13 +1,16 @@
 add_executable(kdsl-tool
+  Algorithms.cpp
   Apply.cpp
   Check.cpp
   Compile.cpp
   Devices.cpp
   Main.cpp
   Options.cpp
+  Random.cpp
   Run.cpp
   Source.cpp
   Terminal.cpp
+  Tune.cpp
   Values.cpp)
 set_target_properties(kdsl-tool PROPERTIES OUTPUT_NAME kdsl)
 target_link_libraries(kdsl-tool PRIVATE kdsl)

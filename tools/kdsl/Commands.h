@@ -12,6 +12,7 @@ void compile(const Options &options);
 void run(const Options &options);
 void check(const Options &options);
 void apply(const Options &options);
+void tune(const Options &options);
 void listDevices();
 
 /// Calls `work`, all of whose arguments come from the command line, so that one
@@ -40,10 +41,20 @@ public:
   /// Those that have not been printed yet.
   void printWarnings();
 
+  /// The value of a global, if it is an integer.
+  std::optional<int64_t> constant(const std::string &name) const;
+  /// The module with these constants replaced, or added if it lacks them.
+  Module withConstants(const Choices &choices) const;
+  /// What the tuning of a launch of kernel() is stored under. An edit of the
+  /// file or of a -D changes it, since it may make a candidate wrong.
+  TuningSubject subject(std::span<const Argument> arguments) const;
+
   const Options &options;
-  const Module module;
+  Module module;
 
 private:
+  std::string text() const;
+
   size_t printedWarnings = 0;
 };
 
@@ -56,6 +67,18 @@ void printDiagnostics(std::span<const Diagnostic> diagnostics);
 void printMessage(Severity severity, const std::string &message);
 /// To standard output.
 void printOutput(std::string_view text);
+
+/// Calls `work`, which evaluates text of the command line. An error in that is
+/// shown in place, and is wrong usage.
+template <typename Work>
+auto asUsage(const char *advice, Work work) {
+  try {
+    return work();
+  } catch (const Error &error) {
+    printDiagnostics(error.diagnostics());
+    throw UsageError(error.diagnostics().empty() ? error.what() : advice);
+  }
+}
 
 } // namespace kdsl::tool
 

@@ -16,6 +16,8 @@ static void dispatch(const Options &options) {
     check(options);
   else if (options.command == "apply")
     apply(options);
+  else if (options.command == "tune")
+    tune(options);
   else
     listDevices();
 }

@@ -32,10 +32,14 @@ static void addSignature(CLI::App &command, Options &options) {
       ->type_name("SIG");
 }
 
-static void addCodeOptions(CLI::App &command, Options &options) {
-  command.add_flag("-g", options.debugInfo, "Add line tables");
+static void addBoundsChecks(CLI::App &command, Options &options) {
   command.add_flag("--bounds-checks", options.boundsChecks,
                    "Fail the launch at an index outside its array");
+}
+
+static void addCodeOptions(CLI::App &command, Options &options) {
+  command.add_flag("-g", options.debugInfo, "Add line tables");
+  addBoundsChecks(command, options);
   command
       .add_option("--code-object-version", options.codeObjectVersion,
                   "Of AMDGPU code objects: 5 (default), or 4 for old HIP")
@@ -70,21 +74,29 @@ static void addCompile(CLI::App &app, Options &options) {
   addCodeOptions(command, options);
 }
 
+static void addLaunch(CLI::App &command, Options &options, bool required) {
+  command
+      .add_option("PARAM=VALUE", options.arguments,
+                  "x.npy, zeros:float32:4x8, random:int32:100, 7, 0.5, True, "
+                  "1+2j, float32:0.5, or a tuple: (x.npy,7)")
+      ->type_name("");
+  command
+      .add_option("--grid", options.grid,
+                  "How many groups; may use the file's constants")
+      ->type_name("X[,Y[,Z]]")
+      ->required(required);
+  command.add_option("--block", options.block, "How many items in a group")
+      ->type_name("X[,Y[,Z]]")
+      ->required(required);
+  addDevice(command, options);
+}
+
 static void addRun(CLI::App &app, Options &options) {
   CLI::App &command =
       addSourceCommand(app, options, "run", "Launch a kernel on a device");
-  command
-      .add_option("PARAM=VALUE", options.arguments,
-                  "x.npy, zeros:float32:4x8, 7, 0.5, True, 1+2j, float32:0.5, "
-                  "or a tuple: (x.npy,7)")
-      ->type_name("");
-  command.add_option("--grid", options.grid, "How many groups")
-      ->type_name("X[,Y[,Z]]")
-      ->required();
-  command.add_option("--block", options.block, "How many items in a group")
-      ->type_name("X[,Y[,Z]]")
-      ->required();
-  addDevice(command, options);
+  addLaunch(command, options, /*required=*/true);
+  command.add_flag("--tuned", options.tuned,
+                   "Use the constants that 'kdsl tune' has stored");
   command.add_flag("--check", options.check,
                    "Find races, stray indices and the like, on the CPU");
   command
@@ -104,6 +116,11 @@ static void addCheck(CLI::App &app, Options &options) {
       ->type_name("TARGET");
 }
 
+static void addAxis(CLI::App &command, Options &options) {
+  command.add_option("--axis", options.axis, "The axis (default: as in NumPy)")
+      ->type_name("N");
+}
+
 static void addApply(CLI::App &app, Options &options) {
   CLI::App &command = *app.add_subcommand(
       "apply", "Run one of the library's algorithms on .npy files");
@@ -112,12 +129,36 @@ static void addApply(CLI::App &app, Options &options) {
       ->required();
   command.add_option("INPUT", options.arguments, "The .npy files")
       ->type_name("");
-  command.add_option("--axis", options.axis, "The axis (default: as in NumPy)")
-      ->type_name("N");
+  addAxis(command, options);
   addDevice(command, options);
   command
       .add_option("-o", options.output, "Save the result, and print nothing")
       ->type_name("OUT.npy");
+}
+
+static void addTune(CLI::App &app, Options &options) {
+  CLI::App &command = addSourceCommand(
+      app, options, "tune", "Find and store a kernel's fastest constants");
+  command.get_option("FILE")->description("The .kdsl source; or one of " +
+                                          algorithmNames() +
+                                          ", whose inputs are VALUEs alone");
+  command
+      .add_option("--set", options.settings,
+                  "A constant, and the values to try")
+      ->type_name("NAME=A,B,...")
+      ->allow_extra_args(false);
+  addLaunch(command, options, /*required=*/false);
+  addAxis(command, options);
+  command
+      .add_option("--budget", options.budget,
+                  "The most candidates to try (default: 100)")
+      ->type_name("N");
+  command
+      .add_option("--tolerance", options.tolerance,
+                  "The relative error that floats may have")
+      ->type_name("X");
+  addBoundsChecks(command, options);
+  command.add_flag("--dry-run", options.dryRun, "Store nothing");
 }
 
 std::optional<Options> kdsl::tool::parseOptions(int argc, char **argv,
@@ -130,6 +171,7 @@ std::optional<Options> kdsl::tool::parseOptions(int argc, char **argv,
   addRun(app, options);
   addCheck(app, options);
   addApply(app, options);
+  addTune(app, options);
   app.add_subcommand("devices", "List the devices, and why others are absent");
   try {
     app.parse(argc, argv);

@@ -32,6 +32,11 @@ struct Options {
 
   std::string algorithm;
   std::optional<int> axis;
+
+  std::vector<std::string> settings;
+  int budget = 100;
+  std::optional<double> tolerance;
+  bool dryRun = false, tuned = false;
 };
 
 /// What `kdsl apply` offers, with commas between.

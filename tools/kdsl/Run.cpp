@@ -60,10 +60,27 @@ static Device openDevice(const Options &options) {
       [&] { return Device::open(options.check ? checker : name); });
 }
 
+static void useStoredConstants(Source &source, const Device &device,
+                               std::span<const Argument> arguments) {
+  Choices choices = storedTuning(device, source.subject(arguments));
+  if (choices.empty())
+    printMessage(Severity::Warning,
+                 "no tuning is stored for this source, device, types and "
+                 "size, so the file's own constants apply\nrun 'kdsl tune' "
+                 "with these arguments first");
+  else
+    source.module = source.withConstants(choices);
+}
+
 void tool::run(const Options &options) {
-  Dim3 grid = parseDimensions("--grid", options.grid);
-  Dim3 block = parseDimensions("--block", options.block);
   Source source(options);
+  auto readShape = [&] {
+    return asUsage(shapeAdvice,
+                   [&] { return launchShape(source.module, options); });
+  };
+  // A mistake here is found before any file of data is read, where it can be.
+  if (!options.tuned)
+    readShape();
   Kernel kernel = source.kernel();
   std::vector<std::string> values = matchParameters(kernel, options.arguments);
   Device device = openDevice(options);
@@ -71,6 +88,11 @@ void tool::run(const Options &options) {
   ValueReader reader(source.module, device);
   for (size_t i = 0; i < values.size(); ++i)
     reader.add(kernel.parameters()[i], values[i]);
+  if (options.tuned) {
+    useStoredConstants(source, device, reader.arguments);
+    kernel = source.kernel();
+  }
+  LaunchConfig shape = readShape();
   const KernelImage &image =
       kernel.compile(device, kernel.typesFor(reader.arguments));
   source.printWarnings();
@@ -78,7 +100,7 @@ void tool::run(const Options &options) {
   std::vector<OutputFile> outputs;
   if (!options.outputDirectory.empty())
     outputs = planOutputs(options.outputDirectory, reader.arrays, image);
-  kernel.launch({grid, block, device}, reader.arguments);
+  kernel.launch({shape.grid, shape.block, device}, reader.arguments);
   device.wait();
 
   if (options.outputDirectory.empty())

@@ -1,9 +1,12 @@
 #include "Commands.h"
 
+#include <charconv>
+#include <fstream>
+
 using namespace kdsl;
 using namespace kdsl::tool;
 
-static Module load(const Options &options) {
+static ModuleOptions moduleOptions(const Options &options) {
   ModuleOptions module{.includeDirectories = options.includeDirectories,
                        .debugInfo = options.debugInfo,
                        .boundsChecks = options.boundsChecks,
@@ -15,8 +18,12 @@ static Module load(const Options &options) {
     module.definitions.emplace_back(definition.substr(0, equals),
                                     definition.substr(equals + 1));
   }
+  return module;
+}
+
+static Module load(const Options &options) {
   return fromCommandLine(
-      [&] { return Module::fromFile(options.file, module); });
+      [&] { return Module::fromFile(options.file, moduleOptions(options)); });
 }
 
 Source::Source(const Options &options)
@@ -37,14 +44,65 @@ Kernel Source::kernel() const {
 std::vector<Type> Source::signature() const {
   if (options.signature.empty())
     return {};
+  return asUsage("--sig takes types, as in \"float32[::1], int64\"",
+                 [&] { return module.parseSignature(options.signature); });
+}
+
+std::optional<int64_t> Source::constant(const std::string &name) const {
   try {
-    return module.parseSignature(options.signature);
-  } catch (const Error &error) {
-    printDiagnostics(error.diagnostics());
-    throw UsageError(error.diagnostics().empty()
-                         ? error.what()
-                         : "--sig takes types, as in \"float32[::1], int64\"");
+    // The outer tuple makes a global that is a tuple an error too.
+    return module.parseIntegers("(" + name + ",)").front();
+  } catch (const Error &) {
+    return std::nullopt;
   }
+}
+
+std::string Source::text() const {
+  std::error_code unknown;
+  if (!std::filesystem::is_regular_file(options.file, unknown))
+    throw UsageError("only a regular file can be tuned, not '" + options.file +
+                     "'");
+  std::ifstream file(options.file, std::ios::binary);
+  return {std::istreambuf_iterator(file), {}};
+}
+
+Module Source::withConstants(const Choices &choices) const {
+  ModuleOptions changed = moduleOptions(options);
+  std::string source = text();
+  for (const auto &[name, value] : choices) {
+    if (constant(name))
+      changed.definitions.emplace_back(name, std::to_string(value));
+    else
+      source += "\n" + name + " = " + std::to_string(value) + "\n";
+  }
+  return Module::fromString(source, changed, options.file);
+}
+
+/// FNV-1a, in hexadecimal. It is a part of stored names, so it never changes.
+/// Neither a byte order mark nor the kind of line ends counts.
+static std::string fingerprint(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF"))
+    text.remove_prefix(3);
+  uint64_t hash = 0xcbf29ce484222325;
+  for (unsigned char byte : text)
+    if (byte != '\r')
+      hash = (hash ^ byte) * 0x100000001b3;
+  std::array<char, 16> digits;
+  return {digits.data(),
+          std::to_chars(digits.begin(), digits.end(), hash, 16).ptr};
+}
+
+TuningSubject Source::subject(std::span<const Argument> arguments) const {
+  std::string source = text(), types;
+  for (const std::string &definition : options.definitions)
+    source += "\n" + definition;
+  for (const Type &type : kernel().typesFor(arguments))
+    types += (types.empty() ? "" : ", ") + type.str();
+  int64_t size = 0;
+  for (const detail::Slot &slot : Argument::flatten(arguments))
+    if (slot.kind == Type::Kind::Array)
+      size = std::max(size, slot.array->size());
+  return {kernel().name() + "@" + fingerprint(source), types, size};
 }
 
 void Source::printWarnings() {

@@ -55,15 +55,25 @@ static std::optional<std::vector<int64_t>> parseSizes(std::string_view text,
   return sizes;
 }
 
-Dim3 tool::parseDimensions(const std::string &option, const std::string &text) {
-  auto sizes = parseSizes(text, ',');
-  if (!sizes || sizes->size() > 3)
-    throw UsageError(option + " takes one to three sizes, as in 64 or 16,16; " +
-                     "not " + inQuotes(text));
+static Dim3 parseDimensions(const Module &module, const std::string &option,
+                            const std::string &text) {
+  // Plain numbers may be written as the language would not take them, as in 08.
+  std::optional<std::vector<int64_t>> plain = parseSizes(text, ',');
+  std::vector<int64_t> sizes =
+      plain ? *plain : module.parseIntegers(text, option);
+  if (sizes.empty() || sizes.size() > 3 || std::ranges::min(sizes) < 0)
+    throw Error(Error::Kind::Argument,
+                option + " takes one to three sizes, as in 64 or 16,16; not " +
+                    inQuotes(text));
   Dim3 result(1);
-  std::ranges::copy(*sizes, result.sizes.begin());
-  result.rank = sizes->size();
+  std::ranges::copy(sizes, result.sizes.begin());
+  result.rank = sizes.size();
   return result;
+}
+
+LaunchConfig tool::launchShape(const Module &module, const Options &options) {
+  return {parseDimensions(module, "--grid", options.grid),
+          parseDimensions(module, "--block", options.block)};
 }
 
 static size_t editDistance(std::string_view a, std::string_view b) {
@@ -191,17 +201,24 @@ static std::optional<Layout> wantedLayout(const std::optional<Type> &type) {
   return std::nullopt;
 }
 
-AnyArray ValueReader::readZeros(const Place &place,
-                                std::string_view text) const {
+AnyArray ValueReader::readGenerated(const Place &place,
+                                    std::string_view text) const {
   std::vector<std::string_view> parts = split(text, ':');
   auto shape = parts.back().empty() ? std::vector<int64_t>()
                                     : parseSizes(parts.back(), 'x');
+  std::string kind(parts[0]);
   if (parts.size() != 3 || !shape)
-    throw UsageError(
-        "expected zeros:TYPE:SHAPE, as in zeros:float32:4x8, not " +
-        inQuotes(text));
-  return device.zeros(parseElement(module, parts[1]), *shape,
-                      wantedLayout(place.type).value_or(Layout::C));
+    throw UsageError("expected " + kind + ":TYPE:SHAPE, as in " + kind +
+                     ":float32:4x8, not " + inQuotes(text));
+  AnyArray array = device.zeros(parseElement(module, parts[1]), *shape,
+                                wantedLayout(place.type).value_or(Layout::C));
+  if (kind == "zeros")
+    return array;
+  if (!array.element().isScalar())
+    throw UsageError("a random array holds scalars, not " +
+                     array.element().str());
+  fillRandomly(array, arrays.size());
+  return array;
 }
 
 Argument ValueReader::readTuple(const Place &place, std::string_view text) {
@@ -232,8 +249,8 @@ Argument ValueReader::read(const Place &place, std::string_view text) {
     return keep(readNpy(text).upload(device, wantedLayout(place.type)), text);
   if (text.starts_with('(') && text.ends_with(')'))
     return readTuple(place, text.substr(1, text.size() - 2));
-  if (text.starts_with("zeros:"))
-    return keep(readZeros(place, text), "");
+  if (text.starts_with("zeros:") || text.starts_with("random:"))
+    return keep(readGenerated(place, text), "");
   if (size_t colon = text.find(':'); colon != text.npos)
     return parseTypedScalar(text.substr(0, colon), text.substr(colon + 1));
   return parseScalar(text);

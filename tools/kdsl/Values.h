@@ -1,14 +1,20 @@
-// The text of `kdsl run`'s arguments.
+// The text of a launch's shape and arguments.
 
 #ifndef KDSL_TOOLS_KDSL_VALUES_H
 #define KDSL_TOOLS_KDSL_VALUES_H
 
+#include "Options.h"
 #include "kdsl/kdsl.h"
 
 namespace kdsl::tool {
 
-/// "X[,Y[,Z]]", given to `option`.
-Dim3 parseDimensions(const std::string &option, const std::string &text);
+/// What --grid and --block come to among the globals of `module`.
+LaunchConfig launchShape(const Module &module, const Options &options);
+inline constexpr const char *shapeAdvice =
+    "--grid and --block take one to three sizes, as in 64, 16,16 or 4096//TILE";
+
+/// Gives an array of scalars any integers, or floats from -1 to 1.
+void fillRandomly(const AnyArray &array, uint64_t seed);
 
 /// The VALUE of each parameter, in order, from a list of "PARAM=VALUE".
 std::vector<std::string> matchParameters(const Kernel &kernel,
@@ -20,7 +26,7 @@ struct NamedArray {
   std::string name;
   size_t parameter;
   AnyArray array;
-  /// Where it came from. Empty for zeros.
+  /// Where it came from. Empty if it is no file.
   std::string file;
 };
 
@@ -41,7 +47,7 @@ private:
   using Place = Kernel::Parameter;
   Argument read(const Place &place, std::string_view text);
   Argument readTuple(const Place &place, std::string_view text);
-  AnyArray readZeros(const Place &place, std::string_view text) const;
+  AnyArray readGenerated(const Place &place, std::string_view text) const;
 
   const Module &module;
   const Device &device;

@@ -77,7 +77,8 @@ public:
   /// file's records may be named.
   std::vector<Type> parseSignature(llvm::StringRef text);
   /// Reads a list of integers, in which the main file's globals may be named.
-  std::vector<int64_t> parseIntegers(llvm::StringRef text, llvm::StringRef origin);
+  std::vector<int64_t> parseIntegers(llvm::StringRef text,
+                                     llvm::StringRef origin);
 
   /// A module with `kernel` as its one function. `types` has one entry for each
   /// parameter, and must equal the declared type where there is one. Warnings

@@ -64,7 +64,9 @@ public:
   std::vector<Type> parseSignature(std::string_view signature) const;
   /// Evaluates a list of integers among the module's globals, such as
   /// "TILE, 1024 // TILE". Messages call the text `origin`.
-  std::vector<int64_t> parseIntegers(std::string_view text, std::string_view origin = "<integers>") const;
+  std::vector<int64_t>
+  parseIntegers(std::string_view text,
+                std::string_view origin = "<integers>") const;
 
   /// The warnings from all that has been compiled so far, each once.
   std::vector<Diagnostic> warnings() const;

@@ -40,8 +40,8 @@ struct TuningOptions {
   /// Whether to remember the best in tuningFile().
   bool store = true;
   /// How far a float may be from the preferred values' result, relative to that
-  /// or to the array's typical magnitude. Left out, it is the square root of the
-  /// type's precision.
+  /// or to the array's typical magnitude. Left out, it is the square root of
+  /// the type's precision.
   std::optional<double> tolerance = std::nullopt;
   /// Replaces that comparison. Called after a run, it tells whether the arrays
   /// hold the right results.
@@ -81,12 +81,11 @@ struct KernelLaunch {
 
 /// Finds the best launch for `arguments`. `configure` gets a value for each of
 /// `tunables`, throws an Error to reject, and is called from several threads.
-KDSL_API TuningResult
-tuneKernel(const Device &device, const TuningSubject &subject,
-           const std::vector<Tunable> &tunables,
-           const std::function<KernelLaunch(const Choices &)> &configure,
-           const std::vector<Argument> &arguments,
-           const TuningOptions &options = {});
+KDSL_API TuningResult tuneKernel(
+    const Device &device, const TuningSubject &subject,
+    const std::vector<Tunable> &tunables,
+    const std::function<KernelLaunch(const Choices &)> &configure,
+    const std::vector<Argument> &arguments, const TuningOptions &options = {});
 
 /// What tuneKernel stored, if that is a candidate for each of `tunables`, and
 /// else their preferred values.
