@@ -20,13 +20,23 @@ def Kdsl_VoteOp : Kdsl_WaveOp<"lanes.vote",
 def Kdsl_ReadLaneOp : Kdsl_WaveOp<"lanes.read"> {
   let summary = "Another member's word";
   let description = [{
-    `lane` is less than the wave size. The result is arbitrary unless that lane
-    is a running member.
+    `lane` is less than the wave size. Unless that lane is a running member, the
+    result is `fallback`, or arbitrary without one. Only AMD's instructions can
+    give a fallback, under the same condition as for `kdsl.lanes.write`.
   }];
-  let arguments = (ins I32:$word, I32:$lane, Kdsl_Mask:$members);
+  let arguments = (ins I32:$word, I32:$lane, Kdsl_Mask:$members,
+                       Optional<I32>:$fallback);
   let results = (outs I32:$result);
-  let assemblyFormat =
-      "$word `from` $lane `among` $members attr-dict `:` type($members)";
+  let builders = [
+    OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$word,
+                   "::mlir::Value":$lane, "::mlir::Value":$members), [{
+      build($_builder, $_state, type, word, lane, members, ::mlir::Value());
+    }]>
+  ];
+  let assemblyFormat = [{
+    $word `from` $lane `among` $members (`else` $fallback^)? attr-dict `:`
+    type($members)
+  }];
 }
 
 def Kdsl_WriteLaneOp : Kdsl_WaveOp<"lanes.write"> {
