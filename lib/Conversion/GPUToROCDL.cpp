@@ -1,5 +1,6 @@
 #include "kdsl/Conversion/KdslToLLVM.h"
 #include "kdsl/Conversion/Passes.h"
+#include "kdsl/Conversion/ReadLane.h"
 #include "kdsl/Dialect/GroupSize.h"
 #include "kdsl/Dialect/Ops.h"
 
@@ -70,8 +71,7 @@ namespace {
 /// Maps the kernel's waves onto the hardware's.
 struct Hardware {
   unsigned lanes;
-  /// Whether `ds_bpermute` crosses the halves of a wave.
-  bool permutesWholeWave;
+  LLVM::LLVMFuncOp readLane;
 
   bool isHalf(Value members) const {
     return members.getType().getIntOrFloatBitWidth() < lanes;
@@ -85,11 +85,10 @@ struct Hardware {
     return LLVM::AndOp::create(b, lowLanesBelow, getWord(b, 32));
   }
 
-  /// Permutes name a lane by the byte address of its word.
-  Value getAddress(ImplicitLocOpBuilder &b, Value lane, Value members) const {
-    if (isHalf(members))
-      lane = LLVM::OrOp::create(b, lane, getHalfStart(b));
-    return LLVM::ShlOp::create(b, lane, getWord(b, 2));
+  Value getHardwareLane(ImplicitLocOpBuilder &b, Value lane,
+                        Value members) const {
+    return isHalf(members) ? LLVM::OrOp::create(b, lane, getHalfStart(b))
+                           : lane;
   }
 
   Value operator()(ImplicitLocOpBuilder &b, ir::VoteOp op,
@@ -106,22 +105,20 @@ struct Hardware {
 
   Value operator()(ImplicitLocOpBuilder &b, ir::ReadLaneOp op,
                    ir::ReadLaneOp::Adaptor in) const {
-    Value word =
-        permutesWholeWave
-            ? ROCDL::DsBpermuteOp::create(
-                  b, op.getType(), getAddress(b, in.getLane(), in.getMembers()),
-                  in.getWord())
-            : callIntrinsic(b, "llvm.amdgcn.wave.shuffle", op.getType(),
-                            {in.getWord(), in.getLane()});
-    // LLVM takes what comes from an inactive lane for poison.
-    return LLVM::FreezeOp::create(b, word);
+    Value lane = getHardwareLane(b, in.getLane(), in.getMembers());
+    Value fallback = in.getFallback() ? Value(in.getFallback())
+                                      : LLVM::PoisonOp::create(b, op.getType());
+    return LLVM::CallOp::create(b, readLane,
+                                ValueRange{in.getWord(), lane, fallback})
+        .getResult();
   }
 
   Value operator()(ImplicitLocOpBuilder &b, ir::WriteLaneOp op,
                    ir::WriteLaneOp::Adaptor in) const {
+    Value address = LLVM::ShlOp::create(
+        b, getHardwareLane(b, in.getLane(), in.getMembers()), getWord(b, 2));
     // LLVM takes the result for uniform if the operands are, though only one
     // lane receives. Whatever assembly leaves in a vector register varies.
-    Value address = getAddress(b, in.getLane(), in.getMembers());
     auto opaque = LLVM::InlineAsmOp::create(
         b, address.getType(), address, "", "=v,0", /*has_side_effects=*/false,
         /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
@@ -140,6 +137,22 @@ struct Hardware {
   }
 };
 } // namespace
+
+/// With the attributes of the intrinsics that it will become.
+static LLVM::LLVMFuncOp declareReadLane(gpu::GPUModuleOp module) {
+  auto b = ImplicitLocOpBuilder::atBlockEnd(module.getLoc(), module.getBody());
+  Type word = b.getI32Type();
+  auto function = LLVM::LLVMFuncOp::create(
+      b, readLaneName, LLVM::LLVMFunctionType::get(word, {word, word, word}));
+  function.setConvergent(true);
+  function.setNoUnwind(true);
+  function.setWillReturn(true);
+  function.setPassthroughAttr(b.getStrArrayAttr({"nocallback", "nofree"}));
+  function.setMemoryEffectsAttr(LLVM::MemoryEffectsAttr::get(
+      b.getContext(),
+      SmallVector<LLVM::ModRefInfo>(6, LLVM::ModRefInfo::NoModRef)));
+  return function;
+}
 
 static LogicalResult refusePermutes(gpu::GPUModuleOp module, StringRef chip) {
   WalkResult result = module.walk([&](ir::ReadLaneOp op) -> WalkResult {
@@ -176,11 +189,10 @@ struct GPUToROCDL : kdsl::impl::GPUToROCDLBase<GPUToROCDL> {
     gpu::GPUModuleOp module = getOperation();
     amdgpu::Chipset chipset =
         amdgpu::Chipset::parse(chip).value_or(amdgpu::Chipset());
-    Hardware hardware = {hardwareLanes,
-                         hardwareLanes == 32 || chipset.majorVersion == 9};
-    if (!hardware.permutesWholeWave && chipset.majorVersion == 10 &&
+    if (hardwareLanes == 64 && chipset.majorVersion == 10 &&
         failed(refusePermutes(module, chip)))
       return signalPassFailure();
+    Hardware hardware = {hardwareLanes, declareReadLane(module)};
 
     for (auto kernel : module.getOps<gpu::GPUFuncOp>())
       ROCDL::ROCDLDialect::MaxFlatWorkGroupSizeAttrHelper(&getContext())
@@ -197,7 +209,9 @@ struct GPUToROCDL : kdsl::impl::GPUToROCDLBase<GPUToROCDL> {
     addTargetPatterns(converter, patterns, hardware, codeObjectVersion);
     if (failed(convertToLLVM(module, std::move(patterns),
                              ROCDL::ROCDLDialect::getDialectNamespace())))
-      signalPassFailure();
+      return signalPassFailure();
+    if (hardware.readLane.symbolKnownUseEmpty(module))
+      hardware.readLane.erase();
   }
 };
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "GpuVendor.h"
 #include "Linker.h"
+#include "Permutes.h"
 
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/Module.h"
@@ -73,6 +74,12 @@ public:
       function.removeFnAttr(llvm::Attribute::NoInline);
       function.addFnAttr(llvm::Attribute::AlwaysInline);
     }
+  }
+
+  void selectPermutes(llvm::Function &kernel,
+                      FunctionAnalyses &analyses) const override {
+    selectAMDGPUPermutes(kernel, analyses, hardwareLanes,
+                         llvm::AMDGPU::getIsaVersion(chip).Major);
   }
 
   LogicalResult emit(LLVMCompiler &compiler, Location location,

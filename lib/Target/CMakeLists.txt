@@ -1,12 +1,16 @@
 kdsl_add_component(target PCH mlir SOURCES
   AMDGPU.cpp
+  AMDGPUPermutes.cpp
   Compile.cpp
   CpuPipeline.cpp
   GpuPipeline.cpp
   Host.cpp
+  LaneAnalysis.cpp
+  LaneMoves.cpp
   Linker.cpp
   LLVMCompiler.cpp
   NVPTX.cpp
+  NVPTXPermutes.cpp
   Optimizer.cpp
   PtxRepairs.cpp
   Resources.cpp

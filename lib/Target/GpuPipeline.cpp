@@ -2,6 +2,7 @@
 
 #include "GpuVendor.h"
 #include "Pipeline.h"
+#include "kdsl/Conversion/ReadLane.h"
 #include "kdsl/Transforms/Passes.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -24,7 +25,7 @@ static LogicalResult linkLibrary(LLVMCompiler &compiler,
                                  DeviceLibrary library) {
   auto functions = module.getOps<LLVM::LLVMFuncOp>();
   auto callee = llvm::find_if(functions, [](LLVM::LLVMFuncOp function) {
-    return function.isExternal();
+    return function.isExternal() && function.getName() != readLaneName;
   });
   if (callee == functions.end())
     return success();
@@ -116,7 +117,10 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
       failed(linkLibrary(compiler, gpuModule, std::move(library))))
     return failure();
   vendor->configure(compiler.getModule());
-  if (failed(compiler.optimize()))
+  if (failed(compiler.optimize(
+          [&](llvm::Function &code, FunctionAnalyses &analyses) {
+            vendor->selectPermutes(code, analyses);
+          })))
     return failure();
   if (options.stage != Stage::LLVM)
     return vendor->emit(compiler, location, kernel);

@@ -32,7 +32,7 @@ public:
 
   /// Whether the toolchain accepts `name` for a kernel.
   virtual bool isValidSymbol(llvm::StringRef name) const = 0;
-  /// Whether the target has `kdsl.lanes.write`.
+  /// Whether the target has `kdsl.lanes.write`, and reads with a fallback.
   virtual bool canWriteLanes() const = 0;
   /// The pass from `gpu` to the LLVM dialect.
   virtual std::unique_ptr<mlir::Pass> createLowering() const = 0;
@@ -40,6 +40,9 @@ public:
   virtual DeviceLibrary describeLibrary() const = 0;
   /// Settles what the module and its library leave open, before optimisation.
   virtual void configure(llvm::Module &module) const = 0;
+  /// The `LateRewrite` that chooses instructions for reads between lanes.
+  virtual void selectPermutes(llvm::Function &kernel,
+                              FunctionAnalyses &analyses) const = 0;
   /// Gives assembly or the image, and the resources if the options ask for
   /// them.
   virtual mlir::LogicalResult emit(LLVMCompiler &compiler,

@@ -1,4 +1,5 @@
 #include "LLVMCompiler.h"
+#include "kdsl/Conversion/ReadLane.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -160,6 +161,7 @@ LogicalResult LLVMCompiler::link(StringRef path) {
                     "': " + toString(library.takeError()));
     for (llvm::Function &callee : *module)
       if (callee.isDeclaration() && !callee.isIntrinsic() &&
+          callee.getName() != readLaneName &&
           !(*library)->getFunction(callee.getName()))
         return report("'" + path + "' does not define '" + callee.getName() +
                       "'");
@@ -172,8 +174,8 @@ LogicalResult LLVMCompiler::link(StringRef path) {
   });
 }
 
-LogicalResult LLVMCompiler::optimize() {
-  return guard([&] { runOptimizer(*module, *machine); });
+LogicalResult LLVMCompiler::optimize(LateRewrite rewrite) {
+  return guard([&] { runOptimizer(*module, *machine, rewrite); });
 }
 
 FailureOr<std::string> LLVMCompiler::emit(llvm::CodeGenFileType type) {

@@ -12,6 +12,9 @@
 #include <string>
 
 namespace llvm {
+template <typename, typename...>
+class AnalysisManager;
+class Function;
 class LLVMContext;
 class Module;
 class TargetMachine;
@@ -23,8 +26,15 @@ namespace kdsl::target {
 /// for itself, and whatever runs LLVM's passes shares it.
 std::shared_mutex &getLLVMMutex();
 
+using FunctionAnalyses = llvm::AnalysisManager<llvm::Function>;
+/// A rewrite that keeps control flow as it is. It follows the last unrolling
+/// and the last combining of instructions.
+using LateRewrite =
+    llvm::function_ref<void(llvm::Function &, FunctionAnalyses &)>;
+
 /// Runs LLVM's `-O3` pipeline, with the passes that `machine` adds to it.
-void runOptimizer(llvm::Module &module, llvm::TargetMachine &machine);
+void runOptimizer(llvm::Module &module, llvm::TargetMachine &machine,
+                  LateRewrite rewrite);
 
 struct MachineDescription {
   std::string triple, processor, features;
@@ -42,7 +52,7 @@ public:
   mlir::LogicalResult translate(mlir::Operation *source);
   /// Takes from a bitcode file what the module uses, as internal definitions.
   mlir::LogicalResult link(llvm::StringRef path);
-  mlir::LogicalResult optimize();
+  mlir::LogicalResult optimize(LateRewrite rewrite = nullptr);
   mlir::FailureOr<std::string> emit(llvm::CodeGenFileType type);
 
   llvm::Module &getModule() { return *module; }

@@ -1,6 +1,7 @@
 // PTX for NVIDIA's GPUs.
 
 #include "GpuVendor.h"
+#include "Permutes.h"
 #include "PtxRepairs.h"
 
 #include "llvm/Analysis/ValueTracking.h"
@@ -80,6 +81,11 @@ public:
 
   void configure(llvm::Module &module) const override {
     demandExactSquareRoots(module);
+  }
+
+  void selectPermutes(llvm::Function &kernel,
+                      FunctionAnalyses &) const override {
+    selectNVPTXPermutes(kernel);
   }
 
   LogicalResult emit(LLVMCompiler &compiler, Location,

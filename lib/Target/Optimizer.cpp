@@ -5,8 +5,25 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 
+using namespace kdsl::target;
+
+namespace {
+struct LateRewritePass : llvm::PassInfoMixin<LateRewritePass> {
+  explicit LateRewritePass(LateRewrite rewrite) : rewrite(rewrite) {}
+
+  llvm::PreservedAnalyses run(llvm::Function &function,
+                              FunctionAnalyses &analyses) const {
+    rewrite(function, analyses);
+    return llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>();
+  }
+
+  LateRewrite rewrite;
+};
+} // namespace
+
 void kdsl::target::runOptimizer(llvm::Module &module,
-                                llvm::TargetMachine &machine) {
+                                llvm::TargetMachine &machine,
+                                LateRewrite rewrite) {
   // A kernel's parallelism is between its items. Packing one item's arithmetic
   // would also break up its fused multiply-adds.
   llvm::PipelineTuningOptions tuning;
@@ -28,6 +45,11 @@ void kdsl::target::runOptimizer(llvm::Module &module,
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
   llvm::PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
+  if (rewrite)
+    builder.registerVectorizerEndEPCallback(
+        [&](llvm::FunctionPassManager &passes, llvm::OptimizationLevel) {
+          passes.addPass(LateRewritePass(rewrite));
+        });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);

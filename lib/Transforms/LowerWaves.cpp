@@ -1,9 +1,11 @@
 #include "Divergence.h"
+#include "kdsl/Dialect/GroupSize.h"
 #include "kdsl/Transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace kdsl {
@@ -38,7 +40,8 @@ struct Lanes {
   /// The active lanes, and perhaps some that are absent or have exited. While
   /// the wave is whole this is a constant, which makes for the fastest code.
   Value members;
-  /// Exactly the active lanes, or null until that is needed.
+  /// Exactly the active lanes, or null until that is needed. It is that same
+  /// constant only if the wave is known to be full.
   Value active;
 
   static Lanes exactly(Value mask) { return {mask, mask}; }
@@ -57,14 +60,32 @@ public:
                               ir::BallotOp, ir::WaveBarrierOp, ir::LockStepOp>);
     if (needsLanes.empty())
       return;
-    mayExit = findHolders(kernel, llvm::IsaPred<ir::ExitOp>);
     divergent = findDivergentOps(kernel, Uniformity::Wave);
+    mayExit = findHolders(kernel, [&](Operation *op) {
+      return isa<ir::ExitOp>(op) && mayLeaveLanesBehind(op);
+    });
     b.setInsertionPointToStart(&kernel.front());
     wholeWave = constant(maskType, -1);
-    lowerBlock(kernel.front(), {wholeWave, nullptr});
+    lowerBlock(kernel.front(),
+               {wholeWave, hasFullWaves() ? wholeWave : nullptr});
   }
 
 private:
+  bool hasFullWaves() const { return false; }
+
+  bool mayLeaveLanesBehind(Operation *exit) const {
+    Operation *op = exit;
+    while (op != kernel && !divergent.contains(op))
+      op = op->getParentOp();
+    return op != kernel;
+  }
+
+  /// Whether only members can run `op` together. In a loop, LLVM may bring
+  /// lanes of different iterations there.
+  bool hasNoStrangers(Operation *op, const Lanes &lanes) const {
+    return lanes.members == wholeWave || !op->getParentOfType<scf::WhileOp>();
+  }
+
   /// Gives the lanes that reach the terminator, and moves the builder there.
   Lanes lowerBlock(Block &block, Lanes lanes) {
     for (Operation &op : llvm::make_early_inc_range(block)) {
@@ -127,31 +148,38 @@ private:
   }
 
   Value lower(ir::BallotOp op, Lanes &lanes) {
-    return resize(vote(op.getCondition(), lanes), b.getI64Type());
+    Value votes = matchPattern(op.getCondition(), m_One())
+                      ? getActive(lanes)
+                      : vote(op.getCondition(), lanes);
+    return resize(votes, b.getI64Type());
   }
 
   Value lower(ir::ActiveLanePermuteOp op, Lanes &lanes) {
     Value source = wrapLane(op.getLane());
+    if (lanes.active == wholeWave)
+      return read(op.getValue(), source, lanes);
+    if (canWriteLanes && hasNoStrangers(op, lanes))
+      return read(op.getValue(), source, lanes, op.getIdentity());
     Value isActive = getBit(getActive(lanes), resize(source, maskType));
-    Value read = move<ir::ReadLaneOp>(op.getValue(), source, lanes);
-    return arith::SelectOp::create(b, isActive, read, op.getIdentity());
+    Value found = read(op.getValue(), source, lanes);
+    return arith::SelectOp::create(b, isActive, found, op.getIdentity());
   }
 
   Value lower(ir::LanePushOp op, Lanes &lanes) {
     Value destination = wrapLane(op.getLane());
-    bool hasNoStrangers =
-        lanes.members == wholeWave || !op->getParentOfType<scf::WhileOp>();
-    if (canWriteLanes && hasNoStrangers)
-      return move<ir::WriteLaneOp>(op.getValue(), destination, lanes);
+    if (canWriteLanes && hasNoStrangers(op, lanes))
+      return moveWords(op.getValue(), nullptr, [&](Value word, Value) {
+        return ir::WriteLaneOp::create(b, word, destination, lanes.members);
+      });
     Value senders = findSenders(destination, lanes);
     Value highest = wrapLane(
         arith::SubIOp::create(b, constant(maskType, waveSize - 1),
                               math::CountLeadingZerosOp::create(b, senders)));
-    Value read = move<ir::ReadLaneOp>(op.getValue(), highest, lanes);
+    Value found = read(op.getValue(), highest, lanes);
     Value arrived = arith::CmpIOp::create(b, arith::CmpIPredicate::ne, senders,
                                           constant(maskType, 0));
     return arith::SelectOp::create(
-        b, arrived, read,
+        b, arrived, found,
         arith::ConstantOp::create(b, b.getZeroAttr(op.getType())));
   }
 
@@ -170,22 +198,33 @@ private:
     return senders;
   }
 
-  /// Moves any scalar between lanes, one 32-bit word at a time.
-  template <typename LaneOp>
-  Value move(Value value, Value lane, const Lanes &lanes) {
+  Value read(Value value, Value lane, const Lanes &lanes,
+             Value fallback = nullptr) {
+    return moveWords(value, fallback, [&](Value word, Value otherwise) {
+      return ir::ReadLaneOp::create(b, word, lane, lanes.members, otherwise);
+    });
+  }
+
+  /// Moves any scalar between lanes, one 32-bit word at a time. `move` also
+  /// gets the matching word of `fallback`, or null if that is null.
+  Value moveWords(Value value, Value fallback,
+                  function_ref<Value(Value, Value)> move) {
     Type type = value.getType();
     IntegerType bitsType = b.getIntegerType(type.getIntOrFloatBitWidth());
-    auto moveLowWord = [&](Value bits) {
-      return resize(LaneOp::create(b, b.getI32Type(),
-                                   resize(bits, b.getI32Type()), lane,
-                                   lanes.members),
+    auto moveWord = [&](Value shift) {
+      auto getWord = [&](Value whole) {
+        Value bits = bitcast(whole, bitsType);
+        return resize(shift ? arith::ShRUIOp::create(b, bits, shift) : bits,
+                      b.getI32Type());
+      };
+      Value word = getWord(value);
+      return resize(move(word, fallback ? getWord(fallback) : nullptr),
                     bitsType);
     };
-    Value bits = bitcast(value, bitsType);
-    Value moved = moveLowWord(bits);
+    Value moved = moveWord(nullptr);
     if (bitsType.getWidth() == 64) {
       Value shift = constant(bitsType, 32);
-      Value high = moveLowWord(arith::ShRUIOp::create(b, bits, shift));
+      Value high = moveWord(shift);
       moved =
           arith::OrIOp::create(b, moved, arith::ShLIOp::create(b, high, shift));
     }

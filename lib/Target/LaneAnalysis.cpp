@@ -1,0 +1,188 @@
+#include "LaneAnalysis.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/IntrinsicsNVPTX.h"
+
+using namespace llvm;
+using namespace kdsl::target;
+
+/// How far each search follows operands, users and predecessors.
+static constexpr unsigned maxOperandDepth = 10, maxUserDepth = 4, maxBlocks = 4;
+
+/// The sides of the kernel's groups, or none if they are not fixed.
+static SmallVector<uint64_t> getGroupSides(const Function &kernel) {
+  SmallVector<uint64_t> sides;
+  if (MDNode *required = kernel.getMetadata("reqd_work_group_size"))
+    for (const MDOperand &side : required->operands())
+      sides.push_back(mdconst::extract<ConstantInt>(side)->getZExtValue());
+  StringRef text = kernel.getFnAttribute("nvvm.reqntid").getValueAsString();
+  for (StringRef digits : split(text, ','))
+    if (uint64_t side = 0; to_integer(digits, side))
+      sides.push_back(side);
+  return sides;
+}
+
+LaneAnalysis::LaneAnalysis(const Function &kernel, unsigned lanes)
+    : lanes(lanes) {
+  SmallVector<uint64_t> sides = getGroupSides(kernel);
+  idsAreLanes = !sides.empty() &&
+                (sides[0] % lanes == 0 || product_of(sides) == sides[0]);
+}
+
+KnownBits LaneAnalysis::evaluate(Value *value, unsigned lane,
+                                 unsigned depth) const {
+  if (auto *constant = dyn_cast<ConstantInt>(value))
+    return KnownBits::makeConstant(constant->getValue());
+  unsigned width = value->getType()->getIntegerBitWidth();
+  KnownBits unknown(width);
+  auto *op = dyn_cast<Instruction>(value);
+  auto isInteger = [](Value *v) { return v->getType()->isIntegerTy(); };
+  if (!op || depth == maxOperandDepth)
+    return unknown;
+  auto in = [&](unsigned i) {
+    return evaluate(op->getOperand(i), lane, depth + 1);
+  };
+  auto number = [&](uint64_t n) {
+    return KnownBits::makeConstant(APInt(width, n));
+  };
+
+  if (auto *call = dyn_cast<IntrinsicInst>(op)) {
+    auto countBelow = [&](unsigned count) {
+      return in(0).isAllOnes() ? KnownBits::add(number(count), in(1)) : unknown;
+    };
+    switch (call->getIntrinsicID()) {
+    case Intrinsic::amdgcn_mbcnt_lo:
+      return countBelow(std::min(lane, 32U));
+    case Intrinsic::amdgcn_mbcnt_hi:
+      return countBelow(std::max(lane, 32U) - 32);
+    case Intrinsic::nvvm_read_ptx_sreg_laneid:
+      return number(lane);
+    case Intrinsic::amdgcn_workitem_id_x:
+    case Intrinsic::nvvm_read_ptx_sreg_tid_x:
+      return idsAreLanes ? number(lane).trunc(Log2_32(lanes)).anyext(width)
+                         : unknown;
+    case Intrinsic::smin:
+      return KnownBits::smin(in(0), in(1));
+    case Intrinsic::smax:
+      return KnownBits::smax(in(0), in(1));
+    case Intrinsic::umin:
+      return KnownBits::umin(in(0), in(1));
+    case Intrinsic::umax:
+      return KnownBits::umax(in(0), in(1));
+    default:
+      return unknown;
+    }
+  }
+
+  if (!all_of(op->operands(), isInteger))
+    return unknown;
+  switch (op->getOpcode()) {
+  case Instruction::Add:
+    return KnownBits::add(in(0), in(1));
+  case Instruction::Sub:
+    return KnownBits::sub(in(0), in(1));
+  case Instruction::Mul:
+    return KnownBits::mul(in(0), in(1));
+  case Instruction::And:
+    return in(0) & in(1);
+  case Instruction::Or:
+    return in(0) | in(1);
+  case Instruction::Xor:
+    return in(0) ^ in(1);
+  case Instruction::Shl:
+    return KnownBits::shl(in(0), in(1));
+  case Instruction::LShr:
+    return KnownBits::lshr(in(0), in(1));
+  case Instruction::Trunc:
+  case Instruction::ZExt:
+    return in(0).zextOrTrunc(width);
+  case Instruction::SExt:
+    return in(0).sext(width);
+  case Instruction::ICmp: {
+    std::optional<bool> holds =
+        ICmpInst::compare(in(0), in(1), cast<ICmpInst>(op)->getPredicate());
+    return holds ? number(*holds) : unknown;
+  }
+  case Instruction::Select: {
+    KnownBits condition = in(0);
+    return condition.isConstant() ? in(condition.isZero() ? 2 : 1) : unknown;
+  }
+  default:
+    return unknown;
+  }
+}
+
+std::optional<LaneSources> LaneAnalysis::getSources(Value *source) const {
+  LaneSources sources;
+  for (unsigned lane : seq(lanes)) {
+    KnownBits bits = evaluate(source, lane).trunc(Log2_32(lanes));
+    if (!bits.isConstant())
+      return std::nullopt;
+    sources.push_back(int8_t(bits.getConstant().getZExtValue()));
+  }
+  return sources;
+}
+
+LaneSet LaneAnalysis::where(function_ref<bool(int)> test) const {
+  LaneSet set = 0;
+  for (int lane : seq(int(lanes)))
+    set |= LaneSet(test(lane)) << lane;
+  return set;
+}
+
+LaneSet LaneAnalysis::getPossible(Value *condition, bool outcome) {
+  auto [entry, isNew] = possible.try_emplace({condition, outcome});
+  if (isNew)
+    entry->second = where([&](int lane) {
+      KnownBits bit = evaluate(condition, lane);
+      return !(outcome ? bit.isZero() : bit.isAllOnes());
+    });
+  return entry->second;
+}
+
+/// The lanes that may run `block`.
+LaneSet LaneAnalysis::getVisitors(BasicBlock *block) {
+  LaneSet visitors = all();
+  for (unsigned step = 0; step < maxBlocks; ++step) {
+    BasicBlock *before = block->getSinglePredecessor();
+    if (!before)
+      break;
+    auto *branch = dyn_cast<BranchInst>(before->getTerminator());
+    if (branch && branch->isConditional())
+      visitors &=
+          getPossible(branch->getCondition(), branch->getSuccessor(0) == block);
+    block = before;
+  }
+  return visitors;
+}
+
+/// Whether `op` does nothing but compute each lane's result from its operands.
+static bool isLanewise(Instruction *op) {
+  auto *call = dyn_cast<CallInst>(op);
+  return !(call && call->isConvergent()) && !op->mayReadOrWriteMemory() &&
+         isSafeToSpeculativelyExecuteWithVariableReplaced(op);
+}
+
+LaneSet LaneAnalysis::getDemanded(Value *value, unsigned depth) {
+  if (depth == maxUserDepth)
+    return all();
+  LaneSet demanded = 0;
+  for (Use &use : value->uses()) {
+    auto *user = cast<Instruction>(use.getUser());
+    auto *phi = dyn_cast<PHINode>(user);
+    LaneSet set =
+        getVisitors(phi ? phi->getIncomingBlock(use) : user->getParent());
+    if (isa<SelectInst>(user) && use.getOperandNo() != 0 &&
+        user->getOperand(0)->getType()->isIntegerTy())
+      set &= getPossible(user->getOperand(0), use.getOperandNo() == 1);
+    if (set == all() && isLanewise(user))
+      set = getDemanded(user, depth + 1);
+    demanded |= set;
+    if (demanded == all())
+      break;
+  }
+  return demanded;
+}
