@@ -178,6 +178,7 @@ static uint64_t integerOf(msgpack::DocNode &node) {
 static void readMetadata(msgpack::MapDocNode &entry, Kernel &kernel) {
   kernel.argumentSegmentBytes = integerOf(entry[".kernarg_segment_size"]);
   kernel.maxItemsPerGroup = integerOf(entry[".max_flat_workgroup_size"]);
+  kernel.vectorRegisters = integerOf(entry[".vgpr_count"]);
   if (auto &block = entry[".reqd_workgroup_size"]; !block.isEmpty())
     llvm::transform(block.getArray(), kernel.requiredBlock.emplace().begin(),
                     integerOf);

@@ -36,6 +36,7 @@ struct Kernel {
   std::vector<Argument> arguments;
   uint64_t argumentSegmentBytes = 0;
   uint64_t maxItemsPerGroup = 0;
+  uint64_t vectorRegisters = 0;
   std::optional<std::array<uint32_t, 3>> requiredBlock;
 };
 

@@ -70,9 +70,10 @@ public:
 
   const Architecture &architecture;
   /// Held through every operation, launches included.
-  std::mutex mutex;
+  mutable std::mutex mutex;
   Memory memory;
   std::atomic<uint64_t> executed = 0;
+  LaunchFigures last;
 
 private:
   std::byte *resolve(DeviceAddress address, size_t bytes) const {
@@ -104,7 +105,9 @@ public:
   void launch(const rt::LaunchRequest &request) override {
     std::lock_guard lock(device.mutex);
     Dispatch dispatch(kernel, machine, request, device.memory);
-    device.executed += run(dispatch, decoder, device.memory);
+    device.last = {run(dispatch, decoder, device.memory), kernel.vectorRegisters,
+                   kernel.descriptor.private_segment_fixed_size};
+    device.executed += device.last.instructions;
   }
 
 private:
@@ -133,10 +136,20 @@ std::unique_ptr<rt::Driver> emu::openEmulator(std::string_view target) {
                             target, llvm::join(emulatedTargets, ", ")));
 }
 
-uint64_t emu::instructionsExecuted(const rt::Driver &emulator) {
-  if (auto *self = dynamic_cast<const Emulator *>(&emulator))
-    return self->executed;
+static const Emulator &asEmulator(const rt::Driver &driver) {
+  if (auto *self = dynamic_cast<const Emulator *>(&driver))
+    return *self;
   throw Error(Error::Kind::Argument,
-              emulator.info().id +
+              driver.info().id +
                   " is no emulator, and counts no instructions");
+}
+
+uint64_t emu::instructionsExecuted(const rt::Driver &emulator) {
+  return asEmulator(emulator).executed;
+}
+
+LaunchFigures emu::lastLaunch(const rt::Driver &emulator) {
+  const Emulator &self = asEmulator(emulator);
+  std::lock_guard lock(self.mutex);
+  return self.last;
 }

@@ -20,6 +20,7 @@ kdsl_add_test_program(kdsl-execution-tests
   Tables.cpp
   Vectors.cpp
   WaveDivergence.cpp
+  WavePatterns.cpp
   Waves.cpp)
 target_link_libraries(kdsl-execution-tests PRIVATE kdsl-device-harness)
 kdsl_add_device_tests(execution kdsl-execution-tests)

@@ -21,6 +21,15 @@ KDSL_API std::unique_ptr<rt::Driver> openEmulator(std::string_view target);
 /// instruction of one wave counts once, however many lanes are active.
 KDSL_API uint64_t instructionsExecuted(const rt::Driver &emulator);
 
+struct LaunchFigures {
+  uint64_t instructions = 0;
+  /// For each item, as the code object declares them.
+  uint64_t vectorRegisters = 0, scratchBytes = 0;
+};
+
+/// What the last launch that `emulator` finished has taken.
+KDSL_API LaunchFigures lastLaunch(const rt::Driver &emulator);
+
 } // namespace kdsl::emu
 
 #endif // KDSL_EMULATOR_EMULATOR_H

@@ -1,0 +1,7 @@
+#include "Hip.h"
+
+KERNEL wave_scan(const int *x, long size, int *out, long) {
+  long i = globalId(0);
+  if (i < size)
+    out[i] = wavePrefixSum(x[i]);
+}
