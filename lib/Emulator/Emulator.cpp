@@ -105,7 +105,8 @@ public:
   void launch(const rt::LaunchRequest &request) override {
     std::lock_guard lock(device.mutex);
     Dispatch dispatch(kernel, machine, request, device.memory);
-    device.last = {run(dispatch, decoder, device.memory), kernel.vectorRegisters,
+    device.last = {run(dispatch, decoder, device.memory),
+                   kernel.vectorRegisters,
                    kernel.descriptor.private_segment_fixed_size};
     device.executed += device.last.instructions;
   }
@@ -140,8 +141,7 @@ static const Emulator &asEmulator(const rt::Driver &driver) {
   if (auto *self = dynamic_cast<const Emulator *>(&driver))
     return *self;
   throw Error(Error::Kind::Argument,
-              driver.info().id +
-                  " is no emulator, and counts no instructions");
+              driver.info().id + " is no emulator, and counts no instructions");
 }
 
 uint64_t emu::instructionsExecuted(const rt::Driver &emulator) {

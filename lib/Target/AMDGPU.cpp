@@ -76,9 +76,9 @@ public:
     }
   }
 
-  void selectPermutes(llvm::Function &kernel,
-                      FunctionAnalyses &analyses) const override {
-    selectAMDGPUPermutes(kernel, analyses, hardwareLanes,
+  void selectPermutes(llvm::Function &kernel, FunctionAnalyses &analyses,
+                      ArrayRef<int32_t> groupShape) const override {
+    selectAMDGPUPermutes(kernel, analyses, {hardwareLanes, groupShape},
                          llvm::AMDGPU::getIsaVersion(chip).Major);
   }
 

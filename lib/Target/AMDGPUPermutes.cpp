@@ -225,7 +225,8 @@ private:
 
 void kdsl::target::selectAMDGPUPermutes(Function &kernel,
                                         FunctionAnalyses &analyses,
-                                        unsigned lanes, unsigned generation) {
+                                        LaneAnalysis lanes,
+                                        unsigned generation) {
   SmallVector<std::pair<CallInst *, bool>> reads;
   for (Instruction &op : instructions(kernel))
     if (auto *call = dyn_cast<CallInst>(&op);
@@ -234,9 +235,8 @@ void kdsl::target::selectAMDGPUPermutes(Function &kernel,
           call,
           !analyses.getResult<UniformityInfoAnalysis>(kernel).isDivergentUse(
               call->getArgOperandUse(1)));
-  LaneAnalysis analysis(kernel, lanes);
   for (auto [call, isUniform] : reads)
-    ReadLowering(*call, analysis, generation).run(isUniform);
+    ReadLowering(*call, lanes, generation).run(isUniform);
   // A select that a move has taken over is left, unused.
   for (CallInst *call : make_first_range(reads)) {
     call->replaceAllUsesWith(PoisonValue::get(call->getType()));

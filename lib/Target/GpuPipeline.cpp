@@ -3,6 +3,7 @@
 #include "GpuVendor.h"
 #include "Pipeline.h"
 #include "kdsl/Conversion/ReadLane.h"
+#include "kdsl/Dialect/Promises.h"
 #include "kdsl/Transforms/Passes.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -86,6 +87,10 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
                                     CompiledKernel &kernel) {
   auto function = *module.getOps<func::FuncOp>().begin();
   Location location = function.getLoc();
+  ArrayRef<int32_t> groupShape;
+  if (auto sides =
+          function->getAttrOfType<DenseI32ArrayAttr>(ir::groupShapeName))
+    groupShape = sides;
   LaunchInfo &launch = kernel.launch;
   std::unique_ptr<GpuVendor> vendor =
       target.family == Family::AMDGPU
@@ -119,7 +124,7 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
   vendor->configure(compiler.getModule());
   if (failed(compiler.optimize(
           [&](llvm::Function &code, FunctionAnalyses &analyses) {
-            vendor->selectPermutes(code, analyses);
+            vendor->selectPermutes(code, analyses, groupShape);
           })))
     return failure();
   if (options.stage != Stage::LLVM)

@@ -42,7 +42,8 @@ public:
   virtual void configure(llvm::Module &module) const = 0;
   /// The `LateRewrite` that chooses instructions for reads between lanes.
   virtual void selectPermutes(llvm::Function &kernel,
-                              FunctionAnalyses &analyses) const = 0;
+                              FunctionAnalyses &analyses,
+                              llvm::ArrayRef<int32_t> groupShape) const = 0;
   /// Gives assembly or the image, and the resources if the options ask for
   /// them.
   virtual mlir::LogicalResult emit(LLVMCompiler &compiler,

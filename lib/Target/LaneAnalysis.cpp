@@ -1,6 +1,5 @@
 #include "LaneAnalysis.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
@@ -12,24 +11,15 @@ using namespace kdsl::target;
 /// How far each search follows operands, users and predecessors.
 static constexpr unsigned maxOperandDepth = 10, maxUserDepth = 4, maxBlocks = 4;
 
-/// The sides of the kernel's groups, or none if they are not fixed.
-static SmallVector<uint64_t> getGroupSides(const Function &kernel) {
-  SmallVector<uint64_t> sides;
-  if (MDNode *required = kernel.getMetadata("reqd_work_group_size"))
-    for (const MDOperand &side : required->operands())
-      sides.push_back(mdconst::extract<ConstantInt>(side)->getZExtValue());
-  StringRef text = kernel.getFnAttribute("nvvm.reqntid").getValueAsString();
-  for (StringRef digits : split(text, ','))
-    if (uint64_t side = 0; to_integer(digits, side))
-      sides.push_back(side);
-  return sides;
-}
-
-LaneAnalysis::LaneAnalysis(const Function &kernel, unsigned lanes)
-    : lanes(lanes) {
-  SmallVector<uint64_t> sides = getGroupSides(kernel);
-  idsAreLanes = !sides.empty() &&
-                (sides[0] % lanes == 0 || product_of(sides) == sides[0]);
+/// A lane is the low bits of `x + side * (y + ...)`.
+KnownBits LaneAnalysis::getItemX(unsigned lane) const {
+  if (groupShape.empty())
+    return {32};
+  unsigned side = groupShape[0], shared = Log2_32(lanes);
+  if (groupShape[1] * groupShape[2] != 1)
+    shared = std::min<unsigned>(shared, countr_zero(side));
+  KnownBits x = KnownBits::makeConstant(APInt(32, lane)).trunc(shared);
+  return x.anyextOrTrunc(bit_width(side - 1)).zext(32);
 }
 
 KnownBits LaneAnalysis::evaluate(Value *value, unsigned lane,
@@ -62,8 +52,7 @@ KnownBits LaneAnalysis::evaluate(Value *value, unsigned lane,
       return number(lane);
     case Intrinsic::amdgcn_workitem_id_x:
     case Intrinsic::nvvm_read_ptx_sreg_tid_x:
-      return idsAreLanes ? number(lane).trunc(Log2_32(lanes)).anyext(width)
-                         : unknown;
+      return getItemX(lane);
     case Intrinsic::smin:
       return KnownBits::smin(in(0), in(1));
     case Intrinsic::smax:

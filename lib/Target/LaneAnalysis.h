@@ -21,7 +21,9 @@ using LaneSources = llvm::SmallVector<int8_t, 64>;
 /// how the user spelled a pattern, or what the optimiser has made of it.
 class LaneAnalysis {
 public:
-  LaneAnalysis(const llvm::Function &kernel, unsigned lanes);
+  /// `groupShape` holds three sides, or none if they are not known.
+  LaneAnalysis(unsigned lanes, llvm::ArrayRef<int32_t> groupShape)
+      : lanes(lanes), groupShape(groupShape) {}
 
   /// `source` modulo the wave size in each lane, if all are known.
   std::optional<LaneSources> getSources(llvm::Value *source) const;
@@ -39,10 +41,10 @@ public:
 private:
   llvm::KnownBits evaluate(llvm::Value *value, unsigned lane,
                            unsigned depth = 0) const;
+  llvm::KnownBits getItemX(unsigned lane) const;
   LaneSet getVisitors(llvm::BasicBlock *block);
 
-  /// Whether an item's `x` modulo `lanes` is its lane.
-  bool idsAreLanes;
+  llvm::ArrayRef<int32_t> groupShape;
   llvm::DenseMap<std::pair<llvm::Value *, unsigned>, LaneSet> possible;
 };
 

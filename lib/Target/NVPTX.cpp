@@ -83,9 +83,9 @@ public:
     demandExactSquareRoots(module);
   }
 
-  void selectPermutes(llvm::Function &kernel,
-                      FunctionAnalyses &) const override {
-    selectNVPTXPermutes(kernel);
+  void selectPermutes(llvm::Function &kernel, FunctionAnalyses &,
+                      ArrayRef<int32_t> groupShape) const override {
+    selectNVPTXPermutes(kernel, {32, groupShape});
   }
 
   LogicalResult emit(LLVMCompiler &compiler, Location,

@@ -1,4 +1,3 @@
-#include "LaneAnalysis.h"
 #include "Permutes.h"
 
 #include "llvm/IR/InstIterator.h"
@@ -56,10 +55,9 @@ static void selectMode(IntrinsicInst &shuffle, LaneAnalysis &analysis) {
       }
 }
 
-void kdsl::target::selectNVPTXPermutes(Function &kernel) {
-  LaneAnalysis analysis(kernel, 32);
+void kdsl::target::selectNVPTXPermutes(Function &kernel, LaneAnalysis lanes) {
   for (Instruction &op : instructions(kernel))
     if (auto *call = dyn_cast<IntrinsicInst>(&op);
         call && call->getIntrinsicID() == Intrinsic::nvvm_shfl_sync_idx_i32)
-      selectMode(*call, analysis);
+      selectMode(*call, lanes);
 }

@@ -5,6 +5,7 @@
 #define KDSL_LIB_TARGET_PERMUTES_H
 
 #include "LLVMCompiler.h"
+#include "LaneAnalysis.h"
 
 namespace kdsl::target {
 
@@ -12,11 +13,11 @@ namespace kdsl::target {
 /// where a few of them serve, and otherwise by way of the LDS crossbar.
 /// `generation` is 9 for CDNA, and 10 or more for RDNA.
 void selectAMDGPUPermutes(llvm::Function &kernel, FunctionAnalyses &analyses,
-                          unsigned lanes, unsigned generation);
+                          LaneAnalysis lanes, unsigned generation);
 
 /// Gives each `shfl.idx` with a known pattern the mode that needs no register
 /// for the lane.
-void selectNVPTXPermutes(llvm::Function &kernel);
+void selectNVPTXPermutes(llvm::Function &kernel, LaneAnalysis lanes);
 
 } // namespace kdsl::target
 

@@ -1,5 +1,5 @@
 #include "Divergence.h"
-#include "kdsl/Dialect/GroupSize.h"
+#include "kdsl/Dialect/Promises.h"
 #include "kdsl/Transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -71,7 +71,10 @@ public:
   }
 
 private:
-  bool hasFullWaves() const { return false; }
+  bool hasFullWaves() const {
+    auto shape = kernel->getAttrOfType<DenseI32ArrayAttr>(ir::groupShapeName);
+    return shape && llvm::product_of(shape.asArrayRef()) % waveSize == 0;
+  }
 
   bool mayLeaveLanesBehind(Operation *exit) const {
     Operation *op = exit;

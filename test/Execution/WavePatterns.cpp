@@ -11,7 +11,8 @@ namespace {
 KDSL_SUITE(WavePatterns, wave32, wave64);
 
 struct Pattern {
-  /// Within each run of `width` lanes, a lane reads `(lane & keep ^ flip) + add`.
+  /// Within each run of `width` lanes, a lane reads `(lane & keep ^ flip) +
+  /// add`.
   int width, keep, flip, add;
   /// The lanes of a run that use what they read.
   int low = 0, high = 64;
@@ -19,19 +20,21 @@ struct Pattern {
   int source(int lane) const {
     return (lane & -width) | ((((lane & keep) ^ flip) + add) & (width - 1));
   }
-  bool uses(int lane) const { return low <= lane % width && lane % width < high; }
+  bool uses(int lane) const {
+    return low <= lane % width && lane % width < high;
+  }
 };
 
 /// At least one for each instruction, and for each way to join several.
 const std::vector<Pattern> chosenPatterns = {
-    {4, 3, 1, 1},          {8, 7, 4, 0},         {8, 7, 7, 0},
-    {16, 15, 15, 0},       {16, 15, 11, 0},      {16, 15, 0, 5},
-    {16, 15, 0, -3, 3},    {16, 15, 0, 6, 0, 10}, {16, 0, 9, 0},
-    {8, 0, 4, 0},          {16, 9, 2, 0},        {32, 31, 17, 0},
-    {32, 31, 0, -4, 4},    {32, 0, 15, 0, 16},   {32, 0, 16, 0},
-    {64, 0, 31, 0, 32},    {64, 0, 40, 0},       {64, 63, 0, 1},
-    {64, 63, 0, -1},       {64, 63, 0, -1, 1},   {64, 63, 0, 1, 0, 31},
-    {64, 63, 32, 0},       {64, 48, 0, -1, 16},  {4, 3, 0, 0, 1, 3}};
+    {4, 3, 1, 1},       {8, 7, 4, 0},          {8, 7, 7, 0},
+    {16, 15, 15, 0},    {16, 15, 11, 0},       {16, 15, 0, 5},
+    {16, 15, 0, -3, 3}, {16, 15, 0, 6, 0, 10}, {16, 0, 9, 0},
+    {8, 0, 4, 0},       {16, 9, 2, 0},         {32, 31, 17, 0},
+    {32, 31, 0, -4, 4}, {32, 0, 15, 0, 16},    {32, 0, 16, 0},
+    {64, 0, 31, 0, 32}, {64, 0, 40, 0},        {64, 63, 0, 1},
+    {64, 63, 0, -1},    {64, 63, 0, -1, 1},    {64, 63, 0, 1, 0, 31},
+    {64, 63, 32, 0},    {64, 48, 0, -1, 16},   {4, 3, 0, 0, 1, 3}};
 
 std::vector<Pattern> randomPatterns(unsigned seed) {
   std::mt19937 random(seed);
@@ -98,7 +101,8 @@ def test(active, out):
 
 TEST_P(WavePatterns, GiveTheIdentityForLanesThatAreInactiveOrAbsent) {
   expectPatterns(chosenPatterns, GetParam());
-  for (unsigned seed = 0; seed < (std::getenv("KDSL_FULL_TESTS") ? 12 : 0); ++seed)
+  for (unsigned seed = 0; seed < (std::getenv("KDSL_FULL_TESTS") ? 12 : 0);
+       ++seed)
     expectPatterns(randomPatterns(seed), GetParam());
 }
 

@@ -33,8 +33,8 @@ static void launchByAbi(const Device &device, const std::string &code,
     words.push_back(launch.config.grid.rank);
     bytes += sizeof(int32_t);
   }
-  rt::LaunchRequest request = {.arguments =
-                                   std::as_bytes(std::span(words)).first(bytes)};
+  rt::LaunchRequest request = {
+      .arguments = std::as_bytes(std::span(words)).first(bytes)};
   std::ranges::copy(launch.config.grid.sizes, request.grid.begin());
   std::ranges::copy(launch.config.block.sizes, request.block.begin());
   driverOf(device)

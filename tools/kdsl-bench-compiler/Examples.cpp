@@ -90,7 +90,8 @@ static ExampleLaunch scan(const Device &device, int span, bool isInclusive,
 
 static ExampleLaunch ids(const Device &device, int) {
   constexpr int64_t groups[] = {2, 3, 2}, items[] = {16, 4, 2};
-  constexpr int64_t sizes[] = {32, 12, 4}, total = sizes[0] * sizes[1] * sizes[2];
+  constexpr int64_t sizes[] = {32, 12, 4},
+                    total = sizes[0] * sizes[1] * sizes[2];
   std::vector<int64_t> rows;
   for (int64_t item = 0; item < total; ++item)
     for (int64_t d = 0, rest = item; d < 3; rest /= sizes[d++]) {
