@@ -110,8 +110,12 @@ private:
                               !(hasFallback && move.serves & touched);
             return step;
           });
-      auto merit = [](const Step &step) {
-        return std::pair(popcount(step.move.serves), step.overwrites);
+      // DPP that serves as many lanes as a read of one, but not all, serves
+      // parts of several runs, and leaves a part of each.
+      auto merit = [&](const Step &step) {
+        LaneSet serves = step.move.serves;
+        bool endsRun = serves != wanting && step.move.kind == LaneMove::OneLane;
+        return std::tuple(popcount(serves), endsRun, step.overwrites);
       };
       Step best = *max_element(candidates, [&](auto &one, auto &other) {
         return merit(one) < merit(other);

@@ -43,8 +43,13 @@ struct Lanes {
   /// Exactly the active lanes, or null until that is needed. It is that same
   /// constant only if the wave is known to be full.
   Value active;
+  /// Whether lanes have parted within a loop. LLVM may then bring lanes of
+  /// different iterations here together, which are not all members.
+  bool meetStrangers = false;
 
-  static Lanes exactly(Value mask) { return {mask, mask}; }
+  static Lanes exactly(Value mask, bool inLoop = true) {
+    return {mask, mask, inLoop};
+  }
 };
 
 class WaveLowering {
@@ -83,12 +88,6 @@ private:
     return op != kernel;
   }
 
-  /// Whether only members can run `op` together. In a loop, LLVM may bring
-  /// lanes of different iterations there.
-  bool hasNoStrangers(Operation *op, const Lanes &lanes) const {
-    return lanes.members == wholeWave || !op->getParentOfType<scf::WhileOp>();
-  }
-
   /// Gives the lanes that reach the terminator, and moves the builder there.
   Lanes lowerBlock(Block &block, Lanes lanes) {
     for (Operation &op : llvm::make_early_inc_range(block)) {
@@ -104,7 +103,8 @@ private:
 
   void lowerOp(Operation *op, Lanes &lanes, bool exits) {
     if (op->getNumRegions() != 0 && !divergent.erase(op))
-      return lowerUniform(op, {lanes.members, exits ? nullptr : lanes.active});
+      return lowerUniform(op, {lanes.members, exits ? nullptr : lanes.active,
+                               lanes.meetStrangers});
     llvm::TypeSwitch<Operation *>(op)
         .Case([&](scf::IfOp branch) { lowerIf(branch, lanes); })
         .Case([&](scf::WhileOp loop) { lowerWhile(loop, lanes); })
@@ -135,7 +135,8 @@ private:
       Value taken = op.getCondition();
       if (arm == &op.getElseRegion())
         taken = arith::XOrIOp::create(b, taken, constant(b.getI1Type(), 1));
-      lowerBlock(arm->front(), Lanes::exactly(vote(taken, lanes)));
+      bool inLoop = op->getParentOfType<scf::WhileOp>();
+      lowerBlock(arm->front(), Lanes::exactly(vote(taken, lanes), inLoop));
     }
   }
 
@@ -161,7 +162,7 @@ private:
     Value source = wrapLane(op.getLane());
     if (lanes.active == wholeWave)
       return read(op.getValue(), source, lanes);
-    if (canWriteLanes && hasNoStrangers(op, lanes))
+    if (canWriteLanes && !lanes.meetStrangers)
       return read(op.getValue(), source, lanes, op.getIdentity());
     Value isActive = getBit(getActive(lanes), resize(source, maskType));
     Value found = read(op.getValue(), source, lanes);
@@ -170,7 +171,7 @@ private:
 
   Value lower(ir::LanePushOp op, Lanes &lanes) {
     Value destination = wrapLane(op.getLane());
-    if (canWriteLanes && hasNoStrangers(op, lanes))
+    if (canWriteLanes && !lanes.meetStrangers)
       return moveWords(op.getValue(), nullptr, [&](Value word, Value) {
         return ir::WriteLaneOp::create(b, word, destination, lanes.members);
       });

@@ -27,8 +27,8 @@ gpu.module @kernels {
     // CHECK-NEXT: %[[VOTES:.*]] = rocdl.ballot %arg0 : i64
     // CHECK-NEXT: llvm.and %[[VOTES]], %arg3
     %0 = kdsl.lanes.vote %c among %members : i64
-    // CHECK:      %[[FROM:.*]] = llvm.shl %arg2
-    // CHECK-NEXT: rocdl.ds_bpermute %[[FROM]], %arg1
+    // CHECK:      %[[NONE:.*]] = llvm.mlir.poison
+    // CHECK-NEXT: llvm.call @kdsl.read_lane(%arg1, %arg2, %[[NONE]])
     %1 = kdsl.lanes.read %word from %lane among %members : i64
     // CHECK:      %[[TO:.*]] = llvm.shl %arg2
     // CHECK-NEXT: %[[VARYING:.*]] = llvm.inline_asm "", "=v,0" %[[TO]]
@@ -49,9 +49,8 @@ gpu.module @kernels {
     %0 = kdsl.lanes.vote %c among %members : i32
     // CHECK: "llvm.amdgcn.mbcnt.lo"
     // CHECK: %[[LANE:.*]] = llvm.or %arg2
-    // CHECK: llvm.shl %[[LANE]]
-    // CHECK: rocdl.ds_bpermute
-    %1 = kdsl.lanes.read %word from %lane among %members : i32
+    // CHECK: llvm.call @kdsl.read_lane(%arg1, %[[LANE]], %arg1)
+    %1 = kdsl.lanes.read %word from %lane among %members else %word : i32
     gpu.return
   }
 }

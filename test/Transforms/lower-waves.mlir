@@ -3,14 +3,39 @@
 
 // CHECK-LABEL: func @permute
 // CHECK:      %[[SOURCE:.*]] = arith.andi %arg1, %c63_i32
-// CHECK:      %[[ACTIVE:.*]] = kdsl.lanes.vote %true among %c-1_i64
-// CHECK:      arith.shrui %[[ACTIVE]]
-// CHECK-NEXT: %[[PRESENT:.*]] = arith.trunci
-// CHECK-COUNT-2: kdsl.lanes.read %{{.*}} from %[[SOURCE]] among %c-1_i64
-// CHECK:      %[[READ:.*]] = arith.bitcast %{{.*}} : i64 to f64
-// CHECK-NEXT: arith.select %[[PRESENT]], %[[READ]], %arg2
+// VOTE:       %[[ACTIVE:.*]] = kdsl.lanes.vote %true among %c-1_i64
+// VOTE:       arith.shrui %[[ACTIVE]]
+// VOTE-NEXT:  %[[PRESENT:.*]] = arith.trunci
+// VOTE-COUNT-2: kdsl.lanes.read %{{.*}} from %[[SOURCE]] among %c-1_i64 : i64
+// VOTE:       %[[READ:.*]] = arith.bitcast %{{.*}} : i64 to f64
+// VOTE-NEXT:  arith.select %[[PRESENT]], %[[READ]], %arg2
+// WRITE-COUNT-2: kdsl.lanes.read %{{.*}} from %[[SOURCE]] among %c-1_i64 else
+// WRITE-NOT:  arith.select
 func.func @permute(%v: f64, %lane: i32, %identity: f64) attributes {kdsl.wave_size = 64} {
   %0 = kdsl.activelanepermute %v from %lane else %identity : f64
+  return
+}
+
+// A full wave needs no vote, until some of its lanes may have exited.
+// CHECK-LABEL: func @full
+// CHECK-NOT:  kdsl.lanes.vote
+// CHECK:      kdsl.lanes.read %arg0 from %{{.*}} among %c-1_i32 : i32
+// CHECK-NEXT: arith.extui %c-1_i32 : i32 to i64
+// CHECK:      kdsl.exit
+// CHECK:      kdsl.lanes.vote
+func.func @full(%v: i32, %leave: i1) attributes {kdsl.wave_size = 32, kdsl.group_shape = array<i32: 8, 4, 3>} {
+  %true = arith.constant true
+  scf.if %leave {
+    kdsl.exit
+  }
+  %0 = kdsl.activelanepermute %v from %v else %v : i32
+  %1 = kdsl.ballot %true
+  %lane = kdsl.lane_id
+  %odd = arith.trunci %lane : i64 to i1
+  scf.if %odd {
+    kdsl.exit
+  }
+  %2 = kdsl.ballot %true
   return
 }
 
@@ -67,12 +92,14 @@ func.func @loop(%v: i32, %leave: i1) attributes {kdsl.wave_size = 32} {
 
 // The active lanes are counted once, and again after some may have exited.
 // CHECK-LABEL: func @exit
-// CHECK:     kdsl.lanes.vote
+// VOTE:      kdsl.lanes.vote
 // CHECK-NOT: kdsl.lanes.vote
 // CHECK:     kdsl.exit
-// CHECK:     kdsl.lanes.vote %true{{.*}} among %c-1_i32
+// VOTE:      kdsl.lanes.vote %true{{.*}} among %c-1_i32
 // CHECK:     kdsl.lanes.read %arg0 from %{{.*}} among %c-1_i32
-func.func @exit(%v: i32, %leave: i1) attributes {kdsl.wave_size = 32} {
+func.func @exit(%v: i32) attributes {kdsl.wave_size = 32} {
+  %lane = kdsl.lane_id
+  %leave = arith.trunci %lane : i64 to i1
   %0 = kdsl.activelanepermute %v from %v else %v : i32
   %1 = kdsl.activelanepermute %v from %v else %v : i32
   scf.if %leave {

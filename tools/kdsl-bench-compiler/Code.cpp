@@ -89,6 +89,8 @@ static void compare(const Example &example, const Device &device) {
 }
 
 void bench::compareCode(bool quick) {
+  // The launches are small, but stand for large ones.
+  setenv("KDSL_SPECIALIZE", "always", /*replace=*/1);
   for (const std::string target : {"gfx942", "gfx1100"}) {
     std::printf("\nThe examples for %s, in the emulator: clang's figure, and "
                 "ours over that\n%-12s %23s %23s %7s\n%-12s",
