@@ -37,11 +37,11 @@ public:
   Value groupId(Dimension d) { return read<gpu::BlockIdOp>(d, maxGroups); }
   Value numGroups(Dimension d) { return read<gpu::GridDimOp>(d, maxGroups); }
 
-  Value globalId(Dimension d) { return nest(groupId(d), d); }
+  Value globalId(Dimension d) { return narrow(nest(groupId(d), d)); }
 
   Value globalSize(Dimension d) {
     Value groups = numGroups(d);
-    return arith::MulIOp::create(b, groups, localSize(d), exact);
+    return narrow(arith::MulIOp::create(b, groups, localSize(d), exact));
   }
 
   /// The hardware's waves may be wider than the kernel's.
@@ -66,6 +66,13 @@ private:
 
   Value constant(int64_t value) {
     return arith::ConstantIntOp::create(b, value, 64);
+  }
+
+  /// The mask changes nothing, but lets LLVM compute in 32 bits.
+  Value narrow(Value items) {
+    if (!kernel->hasAttr(ir::wordIdsName))
+      return items;
+    return arith::AndIOp::create(b, items, constant(UINT32_MAX));
   }
 
   /// `outer * localSize(d) + localId(d)`.

@@ -101,6 +101,10 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
     function.setName(launch.symbol);
   }
 
+  // AMD's dispatch packet counts items, in 32 bits.
+  if (target.family == Family::AMDGPU)
+    function->setAttr(ir::wordIdsName, UnitAttr::get(module.getContext()));
+
   DeviceLibrary library = vendor->describeLibrary();
   if (failed(runPasses(module, [&](OpPassManager &passes) {
         addPassesToGpu(passes, target.family, *vendor);

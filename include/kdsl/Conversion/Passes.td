@@ -57,7 +57,8 @@ def GPUToROCDL : Pass<"kdsl-gpu-to-rocdl", "::mlir::gpu::GPUModuleOp"> {
     CDNA, a wave of 32 lanes is one half of the hardware's.
 
     Needs a graph of blocks, with elements, division, math calls and waves
-    lowered. Leaves `llvm` and `rocdl`.
+    lowered. Leaves `llvm` and `rocdl`, and for each `kdsl.lanes.read` a call
+    to `kdsl.read_lane`, whose instructions are chosen after LLVM's optimiser.
   }];
   let options = [
     Option<"chip", "chip", "std::string", [{"gfx942"}], "The processor">,

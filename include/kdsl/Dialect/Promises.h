@@ -13,6 +13,8 @@ inline constexpr llvm::StringRef groupShapeName = "kdsl.group_shape";
 /// On a kernel: a launch has fewer than 2^31 items along each dimension, and
 /// the elements of each array are fewer than 2^31 places apart.
 inline constexpr llvm::StringRef smallLaunchName = "kdsl.small_launch";
+/// On a kernel: a launch has fewer than 2^32 items along each dimension.
+inline constexpr llvm::StringRef wordIdsName = "kdsl.word_ids";
 /// On an integer parameter: a power of two that divides it.
 inline constexpr llvm::StringRef multipleName = "kdsl.multiple_of";
 /// On a load or a store: a power of two that divides its address.

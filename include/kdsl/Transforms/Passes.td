@@ -141,14 +141,15 @@ def LowerWaves : Kdsl_KernelPass<"kdsl-lower-waves"> {
     promise that lanes reconverge, and on AMD, LLVM may move a block out of its
     loop, so that lanes of different iterations run it together. This pass
     instead takes a vote wherever lanes may part on their way to a wave
-    operation, and carries the result as an ordinary value.
+    operation, and carries the result as an ordinary value. While a wave is
+    known to be full, it needs none.
 
     Needs structured control flow, and no `kdsl.assert`. Leaves `kdsl.lanes` ops
     for the other wave operations, `kdsl.wavebarrier` and `kdsl.lockstep`.
   }];
   let options = [
     Option<"canWriteLanes", "can-write-lanes", "bool", "false",
-           "Whether the target has `kdsl.lanes.write`">
+           "Whether the target has `kdsl.lanes.write`, and reads with a fallback">
   ];
 }
 
