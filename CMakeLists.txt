@@ -1,9 +1,18 @@
 cmake_minimum_required(VERSION 3.25)
 project(kdsl VERSION 0.1.0 LANGUAGES C CXX)
 
-option(KDSL_BUILD_TESTS "Build the tests, examples and benchmarks"
-       ${PROJECT_IS_TOP_LEVEL})
+set(KDSL_LLVM_VERSION 22)
+# The C++ ABI may change with each minor version.
+set(KDSL_LIBRARY_SUFFIX .so.${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+option(KDSL_BUILD_TESTS "Build the tests, examples and benchmarks" ON)
 option(KDSL_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/AddKernels.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/Subproject.cmake)
+  return()
+endif()
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -26,9 +35,12 @@ add_subdirectory(include/kdsl)
 add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(Install)
 
 if(KDSL_BUILD_TESTS)
   enable_testing()
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
+               ${PROJECT_SOURCE_DIR}/test/Environment.cmake)
   add_subdirectory(examples)
   add_subdirectory(test)
 

@@ -50,7 +50,7 @@ endfunction()
 
 # kdsl_add_component(<name> PCH std|llvm|mlir SOURCES <file>...)
 #
-# Declares the object library kdsl_<name>, one of the parts of libkdsl.
+# Declares the object library kdsl_<name>, a part of the next shared library.
 function(kdsl_add_component name)
   cmake_parse_arguments(arg "" PCH SOURCES ${ARGN})
   add_library(kdsl_${name} OBJECT ${arg_SOURCES})
@@ -59,4 +59,26 @@ function(kdsl_add_component name)
     target_link_libraries(kdsl_${name} PRIVATE kdsl_llvm_headers)
   endif()
   set_property(GLOBAL APPEND PROPERTY KDSL_COMPONENTS kdsl_${name})
+endfunction()
+
+# kdsl_add_library(<name>)
+#
+# Links the components declared since the last such library. Only what is marked
+# KDSL_API is visible, and the libraries find each other wherever they lie.
+function(kdsl_add_library name)
+  get_property(components GLOBAL PROPERTY KDSL_COMPONENTS)
+  set_property(GLOBAL PROPERTY KDSL_COMPONENTS "")
+  set(exports ${PROJECT_SOURCE_DIR}/lib/Exports.map)
+  add_library(${name} SHARED)
+  set_target_properties(${name} PROPERTIES
+    SUFFIX ${KDSL_LIBRARY_SUFFIX} LINK_DEPENDS ${exports}
+    INSTALL_RPATH $ORIGIN BUILD_WITH_INSTALL_RPATH ON)
+  target_link_libraries(${name} PRIVATE ${components})
+  # The disk cache knows the compiler by its build id.
+  target_link_options(${name} PRIVATE -B${KDSL_LLVM_BIN} -fuse-ld=lld
+    LINKER:-z,defs,-Bsymbolic-functions,--gc-sections,--build-id
+    LINKER:--version-script=${exports})
+  target_include_directories(${name} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  target_compile_features(${name} INTERFACE cxx_std_20)
 endfunction()

@@ -7,7 +7,6 @@
 #   kdsl_llvm_headers    the include path
 #   kdsl_llvm_archives   every archive; the linker takes the members it needs
 
-set(KDSL_LLVM_VERSION 22)
 find_program(KDSL_LLVM_CONFIG llvm-config-${KDSL_LLVM_VERSION} REQUIRED)
 execute_process(COMMAND ${KDSL_LLVM_CONFIG} --prefix
                 OUTPUT_VARIABLE KDSL_LLVM_PREFIX

@@ -5,3 +5,5 @@ foreach(device auto emu:gfx942)
   add_test(NAME tour-${device}
            COMMAND kdsl-tour ${CMAKE_CURRENT_SOURCE_DIR} ${device})
 endforeach()
+
+add_subdirectory(project)

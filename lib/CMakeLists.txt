@@ -7,15 +7,16 @@ add_subdirectory(Conversion)
 add_subdirectory(Target)
 add_subdirectory(JIT)
 add_subdirectory(Tuner)
+add_subdirectory(AOT)
 add_subdirectory(Algorithms)
 
-# One shared library with LLVM inside. Only what is marked KDSL_API is visible.
-get_property(components GLOBAL PROPERTY KDSL_COMPONENTS)
-add_library(kdsl SHARED)
-target_link_libraries(kdsl PRIVATE ${components} kdsl_llvm_archives)
-target_link_options(kdsl PRIVATE LINKER:-z,defs,-Bsymbolic-functions
-                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
-set_property(TARGET kdsl PROPERTY LINK_DEPENDS
-             ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
-target_include_directories(kdsl INTERFACE ${PROJECT_SOURCE_DIR}/include)
-target_compile_features(kdsl INTERFACE cxx_std_20)
+# The compiler, with LLVM inside.
+kdsl_add_library(kdsl)
+add_library(kdsl::kdsl ALIAS kdsl)
+target_link_libraries(kdsl PUBLIC kdsl-runtime PRIVATE kdsl_llvm_archives)
+
+# As with libc++, the name that `-lkdsl` finds is a script for both libraries.
+set(script ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kdsl.ld)
+file(CONFIGURE OUTPUT ${script} CONTENT
+     "INPUT(libkdsl${KDSL_LIBRARY_SUFFIX} libkdsl-runtime${KDSL_LIBRARY_SUFFIX})\n")
+file(CREATE_LINK kdsl.ld ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libkdsl.so SYMBOLIC)

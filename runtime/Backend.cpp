@@ -3,6 +3,7 @@
 #include "CPU/CpuDriver.h"
 #include "CUDA/CudaDriver.h"
 #include "HIP/HipDriver.h"
+#include "SharedLibrary.h"
 
 using namespace kdsl::rt;
 
@@ -19,12 +20,24 @@ Backend Backend::numbered(std::string kind, unsigned (*count)(),
           }};
 }
 
-std::vector<Backend> &kdsl::rt::backends() {
-  static std::vector<Backend> all = {
+static const Backend &emulator() {
+  static const Backend *const backend = [] {
+    decltype(kdslEmulatorBackend) *get = nullptr;
+    const std::string names[] = {KDSL_FULL_LIBRARY};
+    SharedLibrary(names).bind(get, "kdslEmulatorBackend");
+    return get();
+  }();
+  return *backend;
+}
+
+const std::vector<Backend> &kdsl::rt::backends() {
+  static const std::vector<Backend> all = {
       Backend::numbered("hip", countHipDevices, openHip),
       Backend::numbered("cuda", countCudaDevices, openCuda),
       {"cpu", [] { return std::vector<std::string>{"", "check"}; },
        [](const std::string &variant) { return openCpu(variant == "check"); }},
+      {"emu", [] { return emulator().variants(); },
+       [](const std::string &variant) { return emulator().open(variant); }},
   };
   return all;
 }

@@ -12,6 +12,7 @@ kdsl_add_component(runtime PCH std SOURCES
   Checker/Ordering.cpp
   CPU/CpuDriver.cpp
   CPU/KernelLibrary.cpp
+  CPU/Levels.cpp
   CPU/ThreadPool.cpp
   CUDA/CudaApi.cpp
   CUDA/CudaDriver.cpp
@@ -24,9 +25,11 @@ kdsl_add_component(runtime PCH std SOURCES
   HIP/HipDriver.cpp
   HostTypes.cpp
   Interop.cpp
+  KernelBundle.cpp
   Npy/Dtype.cpp
   Npy/Literal.cpp
   Npy/Npy.cpp
+  PrecompiledKernel.cpp
   Reporter.cpp
   ReportText.cpp
   ScalarConversion.cpp
@@ -38,3 +41,12 @@ kdsl_add_component(runtime PCH std SOURCES
   VendorDriver.cpp)
 set_property(SOURCE Device.cpp PROPERTY COMPILE_DEFINITIONS
              KDSL_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE Backend.cpp PROPERTY COMPILE_DEFINITIONS
+             KDSL_FULL_LIBRARY="libkdsl${KDSL_LIBRARY_SUFFIX}")
+
+# All that a program with precompiled kernels links. libkdsl uses this very
+# library, so a process has one set of devices.
+kdsl_add_library(kdsl-runtime)
+add_library(kdsl::runtime ALIAS kdsl-runtime)
+set_target_properties(kdsl-runtime PROPERTIES EXPORT_NAME runtime)
+target_link_libraries(kdsl-runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,9 +1,12 @@
 #include "kdsl/Runtime/Files.h"
 
+#include "ReadFile.h"
 #include "kdsl/Runtime/Internal/Failure.h"
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
+#include <cstring>
 #include <random>
 
 using namespace kdsl;
@@ -47,4 +50,22 @@ void kdsl::writeFile(const fs::path &path,
   if (error)
     rt::fail(Error::Kind::File, "cannot write '", path.string(),
              "': ", error.message());
+}
+
+std::vector<std::byte> rt::readFile(const fs::path &path,
+                                    std::string_view magic) {
+  std::unique_ptr<std::FILE, int (*)(std::FILE *)> file(
+      std::fopen(path.c_str(), "rbe"), std::fclose);
+  std::vector<std::byte> contents;
+  std::array<std::byte, 1 << 16> chunk;
+  while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
+    size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get());
+    contents.insert(contents.end(), chunk.begin(), chunk.begin() + size);
+    if (contents.size() >= magic.size() &&
+        std::memcmp(contents.data(), magic.data(), magic.size()) != 0)
+      break;
+  }
+  if (!file || std::ferror(file.get()))
+    fail(Error::Kind::File, std::generic_category().message(errno));
+  return contents;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
-[[gnu::constructor]] static void ignoreStoredTuning() {
+[[gnu::constructor]] static void ignoreWhatIsStored() {
   setenv("KDSL_TUNING_FILE", "", /*overwrite=*/1);
+  setenv("KDSL_CACHE_SIZE", "0", /*overwrite=*/0);
 }

@@ -18,6 +18,7 @@ config.environment["PATH"] = os.pathsep.join(
     [config.kdsl_bin, config.llvm_bin, os.environ["PATH"]]
 )
 config.environment["KDSL_TUNING_FILE"] = ""
+config.environment["KDSL_CACHE_SIZE"] = "0"
 config.substitutions.append(("%{root}", str(root)))
 config.substitutions.append(("%python", sys.executable))
 config.available_features.add(platform.machine() + "-host")

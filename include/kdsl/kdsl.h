@@ -13,6 +13,7 @@
 #ifndef KDSL_KDSL_H
 #define KDSL_KDSL_H
 
+#include "kdsl/AOT/Embed.h"
 #include "kdsl/Algorithms/Clicks.h"
 #include "kdsl/Algorithms/Fft.h"
 #include "kdsl/Algorithms/Histogram.h"
@@ -26,11 +27,13 @@
 #include "kdsl/Algorithms/Sort.h"
 #include "kdsl/Algorithms/Transpose.h"
 #include "kdsl/Algorithms/TunePlan.h"
+#include "kdsl/JIT/DiskCache.h"
 #include "kdsl/JIT/Module.h"
 #include "kdsl/Runtime/Device.h"
 #include "kdsl/Runtime/Files.h"
 #include "kdsl/Runtime/Format.h"
 #include "kdsl/Runtime/Interop.h"
 #include "kdsl/Runtime/Npy.h"
+#include "kdsl/Runtime/PrecompiledKernel.h"
 
 #endif // KDSL_KDSL_H

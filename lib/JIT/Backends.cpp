@@ -15,6 +15,7 @@ static std::vector<std::string> emulatedVariants() {
   return targets;
 }
 
-[[gnu::constructor]] static void addBackends() {
-  rt::backends().push_back({"emu", emulatedVariants, emu::openEmulator});
+const rt::Backend *kdslEmulatorBackend() {
+  static const rt::Backend backend{"emu", emulatedVariants, emu::openEmulator};
+  return &backend;
 }

@@ -1,5 +1,7 @@
 kdsl_add_component(jit PCH mlir SOURCES
   Backends.cpp
+  CacheFolder.cpp
+  CacheKey.cpp
   Compiler.cpp
   Facts.cpp
   Kernel.cpp

@@ -1,5 +1,7 @@
 #include "Compiler.h"
 
+#include "CacheFolder.h"
+#include "CacheKey.h"
 #include "Library.h"
 #include "kdsl/Analysis/WrittenArguments.h"
 #include "kdsl/Dialect/Ops.h"
@@ -8,11 +10,6 @@
 using namespace kdsl;
 using namespace kdsl::jit;
 using frontend::KernelDefinition;
-
-std::string Variant::key() const {
-  return rt::concat(maxCodeObjectVersion, isChecked ? " checked " : " ",
-                    facts.key());
-}
 
 Compiler::Compiler(std::string_view name, std::string_view source,
                    const ModuleOptions &options)
@@ -83,19 +80,48 @@ Compilation Compiler::run(const KernelDefinition &kernel,
   auto module =
       program->specialize(context, kernel, {types.data(), types.size()},
                           target.nativeWaveSize, diagnostics);
+  auto files = program->files().vec();
   lock.unlock();
   auto parameters = describeParameters(kernel, types, *module);
 
+  bool isLoadable = options.stage == Stage::Object && !options.resources;
+  CacheFolder cache(isLoadable ? diskCacheOptions() : DiskCacheOptions());
+  std::string key;
+  if (cache.isEnabled()) {
+    key = cacheKey(*module, parameters, files, target, options);
+    if (std::optional<KernelBundle> entry = cache.load(key)) {
+      lock.lock();
+      keepWarnings(std::move(diagnostics));
+      keepWarnings(std::move(entry->warnings));
+      return {std::move(entry->images.front()), {}};
+    }
+  }
+
+  size_t fromFrontEnd = diagnostics.size();
+  Compilation result = generateCode(*module, std::move(parameters), target,
+                                    options, diagnostics);
+  if (isLoadable)
+    cache.store({key,
+                 {result.image},
+                 {diagnostics.begin() + fromFrontEnd, diagnostics.end()}});
+  lock.lock();
+  keepWarnings(std::move(diagnostics));
+  return result;
+}
+
+Compilation Compiler::generateCode(
+    mlir::ModuleOp module, std::vector<KernelImage::Parameter> parameters,
+    const target::Target &target, const target::CompileOptions &options,
+    std::vector<Diagnostic> &diagnostics) {
   mlir::ScopedDiagnosticHandler handler(
-      &context, [&](mlir::Diagnostic &message) {
+      module.getContext(), [&](mlir::Diagnostic &message) {
         std::scoped_lock lock(mutex);
         diagnostics.push_back(program->describe(message));
       });
-  auto compiled = target::compile(*module, target, options);
+  auto compiled = target::compile(module, target, options);
   if (mlir::failed(compiled))
     throw Error(Error::Kind::Source, std::move(diagnostics));
-  lock.lock();
-  keepWarnings(std::move(diagnostics));
+  std::scoped_lock lock(mutex);
   std::vector<ReportSite> sites;
   for (auto &[site, location] : compiled->reportSites) {
     site.place = program->describe(Severity::Note, location, "");

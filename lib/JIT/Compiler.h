@@ -19,8 +19,6 @@ struct Variant {
       : maxCodeObjectVersion(device.maxCodeObjectVersion),
         isChecked(device.checks), facts(std::move(facts)) {}
   bool operator==(const Variant &) const = default;
-  /// A text that differs wherever the variants do.
-  std::string key() const;
 
   unsigned maxCodeObjectVersion = DeviceInfo().maxCodeObjectVersion;
   bool isChecked = false;
@@ -61,6 +59,12 @@ private:
   Compilation run(const frontend::KernelDefinition &kernel,
                   std::span<const Type> types, const target::Target &target,
                   const target::CompileOptions &options);
+  /// Runs the back end, which adds to `diagnostics`.
+  Compilation generateCode(mlir::ModuleOp module,
+                           std::vector<KernelImage::Parameter> parameters,
+                           const target::Target &target,
+                           const target::CompileOptions &options,
+                           std::vector<Diagnostic> &diagnostics);
   /// The caller holds `mutex`.
   void keepWarnings(std::vector<Diagnostic> diagnostics);
 

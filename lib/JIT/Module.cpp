@@ -214,3 +214,10 @@ std::vector<int64_t> Module::parseIntegers(std::string_view text,
 std::vector<Diagnostic> Module::warnings() const {
   return state->compiler.warnings();
 }
+
+std::vector<std::string> Module::sourceFiles() const {
+  return state->compiler.withProgram([](Program &program) {
+    auto names = llvm::make_first_range(program.files());
+    return std::vector<std::string>(names.begin(), names.end());
+  });
+}

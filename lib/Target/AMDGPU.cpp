@@ -48,6 +48,7 @@ public:
     library.addCandidate("HIP_DEVICE_LIB_PATH", "/ocml.bc");
     library.addCandidate("ROCM_PATH", "/amdgcn/bitcode/ocml.bc");
     library.candidates.emplace_back("/opt/rocm/amdgcn/bitcode/ocml.bc");
+    library.addInstalled("ocml.bc");
     library.candidates.emplace_back(
         "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc");
     // Later Debian releases keep it beside the clang that built it.

@@ -3,6 +3,7 @@ kdsl_add_component(target PCH mlir SOURCES
   AMDGPUPermutes.cpp
   Compile.cpp
   CpuPipeline.cpp
+  Environment.cpp
   GpuPipeline.cpp
   Host.cpp
   LaneAnalysis.cpp

@@ -104,7 +104,7 @@ compileVerified(ModuleOp module, const Target &target,
   if (options.stage == Stage::Kdsl)
     return result;
   if (failed(target.family == Family::CPU
-                 ? compileForCpu(module, options, result)
+                 ? compileForCpu(module, target, options, result)
                  : compileForGpu(module, target, options, result)))
     return failure();
   return result;

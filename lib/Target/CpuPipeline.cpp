@@ -139,11 +139,11 @@ static FailureOr<std::string> generateCode(ModuleOp module, Location location,
   return std::move(*image);
 }
 
-LogicalResult target::compileForCpu(ModuleOp module,
+LogicalResult target::compileForCpu(ModuleOp module, const Target &target,
                                     const CompileOptions &options,
                                     CompiledKernel &kernel) {
   Location location = (*module.getOps<func::FuncOp>().begin()).getLoc();
-  llvm::Expected<Host> host = Host::describe(module);
+  llvm::Expected<Host> host = Host::describe(target, module);
   if (!host)
     return emitError(location)
            << toString(host.takeError()) << " [unknown-processor]";

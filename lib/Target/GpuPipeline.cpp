@@ -8,33 +8,23 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
-#include "llvm/Support/FileSystem.h"
 
 using namespace mlir;
 using namespace kdsl;
 using namespace kdsl::target;
 
-void DeviceLibrary::addCandidate(const char *rootVariable,
-                                 const Twine &suffix) {
-  if (const char *root = std::getenv(rootVariable))
-    candidates.push_back((root + suffix).str());
-}
-
 /// Links `library` if the kernel calls anything.
 static LogicalResult linkLibrary(LLVMCompiler &compiler,
                                  gpu::GPUModuleOp module,
-                                 DeviceLibrary library) {
+                                 const DeviceLibrary &library) {
   auto functions = module.getOps<LLVM::LLVMFuncOp>();
   auto callee = llvm::find_if(functions, [](LLVM::LLVMFuncOp function) {
     return function.isExternal() && function.getName() != readLaneName;
   });
   if (callee == functions.end())
     return success();
-  if (const char *path = std::getenv(library.variable))
-    library.candidates = {path};
-  for (const std::string &path : library.candidates)
-    if (llvm::sys::fs::exists(path))
-      return compiler.link(path);
+  if (std::optional<std::string> path = library.find())
+    return compiler.link(*path);
   return emitError((*callee).getLoc())
          << "this needs '" << (*callee).getName() << "' from " << library.title
          << ", which was not found; " << library.advice << ", or set "
@@ -123,7 +113,7 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
   auto gpuModule = *module.getOps<gpu::GPUModuleOp>().begin();
   LLVMCompiler compiler(location, vendor->describeMachine());
   if (failed(compiler.translate(gpuModule)) ||
-      failed(linkLibrary(compiler, gpuModule, std::move(library))))
+      failed(linkLibrary(compiler, gpuModule, library)))
     return failure();
   vendor->configure(compiler.getModule());
   if (failed(compiler.optimize(

@@ -23,6 +23,9 @@ struct DeviceLibrary {
 
   /// Adds `suffix` under the folder that `rootVariable` names, if it is set.
   void addCandidate(const char *rootVariable, const llvm::Twine &suffix);
+  /// Adds the copy that an installed kdsl has beside itself.
+  void addInstalled(llvm::StringRef name);
+  std::optional<std::string> find() const;
 };
 
 /// One family's share of compiling one kernel.

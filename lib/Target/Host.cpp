@@ -67,10 +67,12 @@ static VectorUnit findVectorUnit(const llvm::MCSubtargetInfo &processor) {
 
 static SmallVector<std::string>
 findVectorFunctions(Operation *kernel, void *library, const VectorUnit &unit) {
+  if (!kernel || !library)
+    return {};
   llvm::StringSet<> seen;
   SmallVector<std::string> symbols;
   kernel->walk([&](Operation *op) {
-    if (!library || getMathFunctionName(op).empty())
+    if (getMathFunctionName(op).empty())
       return;
     std::string symbol =
         ("_ZGV" + Twine(unit.isa) + getVectorFunctionSuffix(op, unit.bits))
@@ -81,7 +83,7 @@ findVectorFunctions(Operation *kernel, void *library, const VectorUnit &unit) {
   return symbols;
 }
 
-llvm::Expected<Host> Host::describe(Operation *kernel) {
+llvm::Expected<Host> Host::describe(const Target &target, Operation *kernel) {
   static const System system;
   MachineDescription machine = system.machine;
   llvm::Triple triple(machine.triple);
@@ -90,7 +92,11 @@ llvm::Expected<Host> Host::describe(Operation *kernel) {
       llvm::TargetRegistry::lookupTarget(triple, unused)
           ->createMCSubtargetInfo(triple, machine.processor, machine.features));
 
-  if (const char *name = std::getenv("KDSL_CPU_PROCESSOR")) {
+  // LLVM knows x86's levels by their names, and AArch64's as "generic".
+  const char *name = target.name == "cpu" ? std::getenv("KDSL_CPU_PROCESSOR")
+                     : triple.isX86()     ? target.name.c_str()
+                                          : "generic";
+  if (name) {
     bool isKnown = processor->isCPUStringValid(name);
     if (isKnown)
       processor->setDefaultFeatures(name, name, "");

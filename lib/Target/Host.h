@@ -5,6 +5,7 @@
 
 #include "LLVMCompiler.h"
 #include "kdsl/Conversion/Passes.h"
+#include "kdsl/Target/Target.h"
 
 #include "llvm/Support/Error.h"
 
@@ -16,9 +17,10 @@ struct Host {
   /// The paths of the libraries that a kernel may call.
   std::vector<std::string> libraries;
 
-  /// This machine, or the processor that KDSL_CPU_PROCESSOR names. Only the
-  /// vector math that `kernel` can use is looked for.
-  static llvm::Expected<Host> describe(mlir::Operation *kernel);
+  /// The target "cpu" is this machine, or the processor that KDSL_CPU_PROCESSOR
+  /// names. Only the vector math that `kernel` can use is looked for.
+  static llvm::Expected<Host> describe(const Target &target,
+                                       mlir::Operation *kernel);
 };
 
 } // namespace kdsl::target

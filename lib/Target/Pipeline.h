@@ -22,7 +22,7 @@ std::string printStage(mlir::ModuleOp module, const CompileOptions &options);
 mlir::LogicalResult compileForGpu(mlir::ModuleOp module, const Target &target,
                                   const CompileOptions &options,
                                   CompiledKernel &kernel);
-mlir::LogicalResult compileForCpu(mlir::ModuleOp module,
+mlir::LogicalResult compileForCpu(mlir::ModuleOp module, const Target &target,
                                   const CompileOptions &options,
                                   CompiledKernel &kernel);
 

@@ -1,7 +1,9 @@
 #include "kdsl/Target/Target.h"
 
 #include "kdsl/Runtime/CpuKernel.h"
+#include "kdsl/Runtime/Internal/CpuLevels.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/TargetParser.h"
 
 using namespace kdsl::target;
@@ -40,7 +42,7 @@ static std::optional<Target> lookupNVPTX(llvm::StringRef name) {
 }
 
 llvm::Expected<Target> Target::lookup(llvm::StringRef name) {
-  if (name == "cpu")
+  if (name == "cpu" || llvm::is_contained(cpu::levels, std::string_view(name)))
     return Target{.name = name.str(),
                   .family = Family::CPU,
                   .nativeWaveSize = 32,
@@ -52,5 +54,6 @@ llvm::Expected<Target> Target::lookup(llvm::StringRef name) {
   return llvm::createStringError(
       "unknown target '" + name +
       "'; the targets are gfx90a, gfx942, gfx950, gfx1030, gfx1100, gfx1201 "
-      "and their RDNA siblings, sm_70 and later, and cpu");
+      "and their RDNA siblings, sm_70 and later, cpu, and " +
+      llvm::join(llvm::ArrayRef(cpu::levels), ", "));
 }

@@ -3,12 +3,11 @@
 
 #include "kdsl/Runtime/Npy.h"
 
+#include "../ReadFile.h"
 #include "Dtype.h"
 #include "kdsl/Runtime/Files.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
 #include <cstring>
 
 using namespace kdsl;
@@ -103,27 +102,9 @@ HostArray kdsl::parseNpy(std::span<const std::byte> contents) {
   }
 }
 
-/// Stops early at what is no .npy file, since that may have no end.
-static std::vector<std::byte> readContents(const std::filesystem::path &path) {
-  std::unique_ptr<std::FILE, int (*)(std::FILE *)> file(
-      std::fopen(path.c_str(), "rbe"), std::fclose);
-  std::vector<std::byte> contents;
-  std::array<std::byte, 1 << 16> chunk;
-  while (file && !std::feof(file.get()) && !std::ferror(file.get())) {
-    size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get());
-    contents.insert(contents.end(), chunk.begin(), chunk.begin() + size);
-    if (contents.size() >= magic.size() &&
-        std::memcmp(contents.data(), magic.data(), magic.size()) != 0)
-      break;
-  }
-  if (!file || std::ferror(file.get()))
-    reject(std::generic_category().message(errno));
-  return contents;
-}
-
 HostArray kdsl::readNpy(const std::filesystem::path &path) {
   try {
-    return parseNpy(readContents(path));
+    return parseNpy(rt::readFile(path, magic));
   } catch (const Error &error) {
     reject("cannot read '", path.string(), "': ", error.what());
   }

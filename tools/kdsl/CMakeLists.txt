@@ -4,6 +4,7 @@ add_executable(kdsl-tool
   Check.cpp
   Compile.cpp
   Devices.cpp
+  Embed.cpp
   Main.cpp
   Options.cpp
   Random.cpp
@@ -12,7 +13,9 @@ add_executable(kdsl-tool
   Terminal.cpp
   Tune.cpp
   Values.cpp)
-set_target_properties(kdsl-tool PROPERTIES OUTPUT_NAME kdsl)
+add_executable(kdsl::tool ALIAS kdsl-tool)
+set_target_properties(kdsl-tool PROPERTIES OUTPUT_NAME kdsl EXPORT_NAME tool
+                      INSTALL_RPATH $ORIGIN/../lib BUILD_WITH_INSTALL_RPATH ON)
 target_link_libraries(kdsl-tool PRIVATE kdsl)
 target_link_options(kdsl-tool PRIVATE -B${KDSL_LLVM_BIN} -fuse-ld=lld)
 kdsl_use_pch(kdsl-tool std)

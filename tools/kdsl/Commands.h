@@ -9,6 +9,7 @@
 namespace kdsl::tool {
 
 void compile(const Options &options);
+void embed(const Options &options);
 void run(const Options &options);
 void check(const Options &options);
 void apply(const Options &options);
@@ -37,7 +38,8 @@ public:
   /// The one that --kernel names, or else the only one.
   Kernel kernel() const;
   /// The types in --sig.
-  std::vector<Type> signature() const;
+  std::vector<Type> signature() const { return signature(options.signature); }
+  std::vector<Type> signature(const std::string &text) const;
   /// Those that have not been printed yet.
   void printWarnings();
 
@@ -57,6 +59,9 @@ private:
 
   size_t printedWarnings = 0;
 };
+
+/// Those in --target, which has commas between them.
+std::vector<std::string> targetsOf(const Options &options);
 
 /// Whether both paths lead to one existing file.
 bool isSameFile(const std::filesystem::path &a, const std::filesystem::path &b);

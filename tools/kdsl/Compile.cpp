@@ -19,8 +19,8 @@ static Stage stageNamed(const std::string &name) {
       return stage;
     names.append(", ").append(known);
   }
-  throw UsageError("--emit takes one of " + names + ", sites; not '" + name +
-                   "'");
+  throw UsageError("--emit takes one of " + names + ", sites, bundle; not '" +
+                   name + "'");
 }
 
 static std::string escape(std::string_view text) {
@@ -64,17 +64,27 @@ static void deliver(const Options &options, const std::string &output) {
   printOutput(output);
 }
 
+static void deliver(const Options &options, const KernelBundle &bundle) {
+  std::vector<std::byte> bytes = bundle.serialize();
+  deliver(options, std::string(reinterpret_cast<const char *>(bytes.data()),
+                               bytes.size()));
+}
+
 void tool::compile(const Options &options) {
   if (isSameFile(options.file, options.output))
     throw UsageError("-o would overwrite the source '" + options.file + "'");
   if (options.emit == "ast")
     return deliver(options, Module::syntaxTree(options.file));
-  bool wantsSites = options.emit == "sites";
-  Stage stage =
-      stageNamed(options.emit.empty() || wantsSites ? "obj" : options.emit);
+  bool wantsSites = options.emit == "sites",
+       wantsBundle = options.emit == "bundle";
+  Stage stage = options.emit.empty() || wantsSites || wantsBundle
+                    ? Stage::Object
+                    : stageNamed(options.emit);
   if (options.target.empty())
     throw UsageError("--target is required, as in --target gfx942");
 
+  // Whoever asks for the compiler's output is to get the compiler's.
+  setDiskCacheOptions({});
   Source source(options);
   Kernel kernel = source.kernel();
   std::vector<Type> types = source.signature();
@@ -83,6 +93,8 @@ void tool::compile(const Options &options) {
   fromCommandLine([&] {
     if (wantsSites)
       deliver(options, listSites(kernel.compile(options.target, types)));
+    else if (wantsBundle)
+      deliver(options, bundleKernel(kernel, targetsOf(options), {types}));
     else if (wantsCode)
       deliver(options, kernel.emit(stage, options.target, types));
     if (!options.resources)

@@ -10,6 +10,8 @@ enum Status { Success, Failure, WrongUsage, Findings };
 static void dispatch(const Options &options) {
   if (options.command == "compile")
     compile(options);
+  else if (options.command == "embed")
+    embed(options);
   else if (options.command == "run")
     run(options);
   else if (options.command == "check")

@@ -5,15 +5,17 @@
 using namespace kdsl::tool;
 
 static CLI::App &addSourceCommand(CLI::App &app, Options &options,
-                                  const char *name, const char *summary) {
+                                  const char *name, const char *summary,
+                                  bool hasOneKernel = true) {
   CLI::App &command = *app.add_subcommand(name, summary);
   command.add_option("FILE", options.file, "The .kdsl source")
       ->type_name("")
       ->required();
-  command
-      .add_option("--kernel", options.kernel,
-                  "Which kernel, where the file has several")
-      ->type_name("NAME");
+  if (hasOneKernel)
+    command
+        .add_option("--kernel", options.kernel,
+                    "Which kernel, where the file has several")
+        ->type_name("NAME");
   command
       .add_option("-D", options.definitions, "Replace a module-level constant")
       ->type_name("NAME=VALUE")
@@ -62,9 +64,9 @@ static void addCompile(CLI::App &app, Options &options) {
                   "gfx942, gfx1100, sm_90, cpu, ...")
       ->type_name("TARGET");
   command
-      .add_option(
-          "--emit", options.emit,
-          "ast, kdsl, gpu, llvm-dialect, llvm, asm, obj (default) or sites")
+      .add_option("--emit", options.emit,
+                  "ast, kdsl, gpu, llvm-dialect, llvm, asm, obj (default), "
+                  "sites or bundle")
       ->type_name("STAGE");
   command
       .add_option("-o", options.output, "Write here, not to standard output")
@@ -89,6 +91,37 @@ static void addLaunch(CLI::App &command, Options &options, bool required) {
       ->type_name("X[,Y[,Z]]")
       ->required(required);
   addDevice(command, options);
+}
+
+static void addEmbed(CLI::App &app, Options &options) {
+  CLI::App &command = addSourceCommand(
+      app, options, "embed",
+      "Compile a file's kernels into C++, for a program's build",
+      /*hasOneKernel=*/false);
+  command.add_option("--target", options.target, "As in gfx942,sm_90,cpu")
+      ->type_name("TARGET,...")
+      ->required();
+  command.add_option("-o", options.output, "Write OUT.h and OUT.cpp")
+      ->type_name("OUT")
+      ->required();
+  command
+      .add_option("--sig", options.kernelSignatures,
+                  "Types for a generic kernel, as in \"scale(float32[::1])\"")
+      ->type_name("NAME(SIG)")
+      ->allow_extra_args(false);
+  command
+      .add_option("--namespace", options.scope,
+                  "Where the kernels are declared (default: kernels)")
+      ->type_name("NAME");
+  command
+      .add_option("--unit", options.unit,
+                  "The inline namespace within it (default: the file's name)")
+      ->type_name("NAME");
+  command
+      .add_option("--depfile", options.depfile,
+                  "List the sources that were read, as a rule for make")
+      ->type_name("FILE");
+  addCodeOptions(command, options);
 }
 
 static void addRun(CLI::App &app, Options &options) {
@@ -168,6 +201,7 @@ std::optional<Options> kdsl::tool::parseOptions(int argc, char **argv,
   app.set_version_flag("--version", "kdsl " + version);
   app.require_subcommand(1);
   addCompile(app, options);
+  addEmbed(app, options);
   addRun(app, options);
   addCheck(app, options);
   addApply(app, options);

@@ -27,6 +27,9 @@ struct Options {
   std::string signature, target, emit, output;
   bool resources = false;
 
+  std::vector<std::string> kernelSignatures;
+  std::string scope = "kernels", unit, depfile;
+
   std::string grid, block, device = "auto", outputDirectory;
   std::vector<std::string> arguments;
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <fstream>
+#include <sstream>
 
 using namespace kdsl;
 using namespace kdsl::tool;
@@ -41,11 +42,11 @@ Kernel Source::kernel() const {
   }
 }
 
-std::vector<Type> Source::signature() const {
-  if (options.signature.empty())
+std::vector<Type> Source::signature(const std::string &text) const {
+  if (text.empty())
     return {};
   return asUsage("--sig takes types, as in \"float32[::1], int64\"",
-                 [&] { return module.parseSignature(options.signature); });
+                 [&] { return module.parseSignature(text); });
 }
 
 std::optional<int64_t> Source::constant(const std::string &name) const {
@@ -109,6 +110,14 @@ void Source::printWarnings() {
   std::vector<Diagnostic> warnings = module.warnings();
   printDiagnostics(std::span(warnings).subspan(printedWarnings));
   printedWarnings = warnings.size();
+}
+
+std::vector<std::string> tool::targetsOf(const Options &options) {
+  std::vector<std::string> targets;
+  std::istringstream list(options.target);
+  for (std::string target; std::getline(list >> std::ws, target, ',');)
+    targets.push_back(target);
+  return targets;
 }
 
 bool tool::isSameFile(const std::filesystem::path &a,

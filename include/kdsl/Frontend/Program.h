@@ -60,6 +60,10 @@ public:
   /// The syntax tree of `text`, for `--emit ast`. Nothing is evaluated.
   static std::string printSyntax(llvm::StringRef file, llvm::StringRef text);
 
+  /// The name and the text of the main file, and of each that has been imported
+  /// so far, but for the library's.
+  llvm::ArrayRef<std::pair<std::string, std::string>> files() const;
+
   /// The kernels that the main file defines or makes, in order.
   std::vector<KernelDefinition> kernels();
   /// The kernel that the global `name` holds, which may be an imported one.

@@ -71,6 +71,10 @@ public:
   /// The warnings from all that has been compiled so far, each once.
   std::vector<Diagnostic> warnings() const;
 
+  /// The main file and those that it has imported so far, but for the
+  /// library's.
+  std::vector<std::string> sourceFiles() const;
+
   bool operator==(const Module &) const = default;
 
 private:

@@ -40,6 +40,10 @@ Program::Program(StringRef file, StringRef text, ProgramOptions options)
 
 Program::~Program() = default;
 
+ArrayRef<std::pair<std::string, std::string>> Program::files() const {
+  return session->files;
+}
+
 std::string Program::readSource(StringRef path) {
   // Read in pieces, since a pipe or a device may never end.
   std::ifstream stream(path.str(), std::ios::binary);

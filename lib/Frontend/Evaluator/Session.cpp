@@ -32,6 +32,8 @@ Module &Session::addModule(StringRef name, StringRef directory,
 
 void Session::run(Context &context, Module &module, StringRef file,
                   StringRef text) {
+  if (module.directory != libraryFolder)
+    files.emplace_back(file, text);
   unsigned errors = context.diagnostics.errorCount();
   ast::Block body =
       parseFile({sources, arena, context.diagnostics}, file, text);

@@ -19,6 +19,8 @@ public:
 
   SourceManager sources;
   Heap heap;
+  /// The name and the text of each that has run, but for the library's.
+  std::vector<std::pair<std::string, std::string>> files;
 
   void runMain(Context &context, StringRef file, StringRef text);
   Frame &mainFrame() const { return *main->globals; }

@@ -11,23 +11,24 @@ namespace kdsl::rt {
 using detail::Slot;
 
 /// Just past the argument that starts at `slot`.
-const Slot *skipArgument(const Slot *slot);
+KDSL_API const Slot *skipArgument(const Slot *slot);
 /// The type of the argument that starts at `slot`.
-Type typeOfArgument(const Slot *slot);
+KDSL_API Type typeOfArgument(const Slot *slot);
 /// The same as `typeOfArgument(slot) == type`.
-bool argumentHasType(const Slot *slot, const Type &type);
+KDSL_API bool argumentHasType(const Slot *slot, const Type &type);
 /// Throws unless `slots` hold `expected` arguments.
-void requireArgumentCount(std::span<const Slot> slots, size_t expected,
-                          const std::string &kernel);
+KDSL_API void requireArgumentCount(std::span<const Slot> slots, size_t expected,
+                                   const std::string &kernel);
 
 enum class Conversion { Done, LosesKind, OutOfRange };
 
 /// Stores `scalar` in `result` as a `kind`. Values go up the ladder of bool,
 /// integer, float and complex, never down, and may be rounded but not overflow.
-Conversion convertScalar(const Slot &scalar, ScalarKind kind, Slot &result);
+KDSL_API Conversion convertScalar(const Slot &scalar, ScalarKind kind,
+                                  Slot &result);
 
 /// Lays arguments out by the kernel ABI.
-class ArgumentPacker {
+class KDSL_API ArgumentPacker {
 public:
   /// What CUDA and HIP both allow.
   static constexpr size_t capacity = 4096;

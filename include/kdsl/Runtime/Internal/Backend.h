@@ -24,10 +24,13 @@ struct Backend {
                           std::unique_ptr<Driver> (*open)(unsigned index));
 };
 
-/// In the order in which "auto" tries them. The full library appends those that
-/// need LLVM while it is loaded, and nothing changes afterwards.
-std::vector<Backend> &backends();
+/// In the order in which "auto" tries them.
+const std::vector<Backend> &backends();
 
 } // namespace kdsl::rt
+
+/// The emulator needs LLVM, so the full library defines this. The runtime opens
+/// that like a vendor's driver, when the device is asked for.
+extern "C" KDSL_API const kdsl::rt::Backend *kdslEmulatorBackend();
 
 #endif // KDSL_RUNTIME_INTERNAL_BACKEND_H

@@ -10,11 +10,11 @@ namespace kdsl::rt {
 
 /// Where a launch runs: on the device of its stream, else of its first array.
 /// Null if it has neither.
-DeviceState *deviceOfLaunch(const LaunchConfig &config,
-                            std::span<const Slot> slots);
+KDSL_API DeviceState *deviceOfLaunch(const LaunchConfig &config,
+                                     std::span<const Slot> slots);
 
 /// A kernel image loaded on a device. It needs no compiler.
-class Executable {
+class KDSL_API Executable {
 public:
   /// `image` must outlive the executable.
   Executable(DeviceState &device, const KernelImage &image);

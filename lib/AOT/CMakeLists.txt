@@ -1,0 +1,4 @@
+kdsl_add_component(aot PCH llvm SOURCES
+  Bundle.cpp
+  Embed.cpp
+  Identifiers.cpp)

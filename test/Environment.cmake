@@ -1,0 +1,2 @@
+# ctest reads this first. Tests leave the user's disk cache alone.
+set(ENV{KDSL_CACHE_SIZE} 0)
