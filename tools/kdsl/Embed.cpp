@@ -83,6 +83,10 @@ static bool holds(const std::string &path, const std::string &text) {
   return contents.view() == text;
 }
 
+static void save(const std::string &path, const std::string &text) {
+  writeFile(path, std::as_bytes(std::span(text)));
+}
+
 void tool::embed(const Options &options) {
   // A build leaves nothing outside its own folder.
   setDiskCacheOptions({});
@@ -94,23 +98,20 @@ void tool::embed(const Options &options) {
                                              : options.unit);
   });
 
-  std::vector<std::string> inputs = source.module.sourceFiles();
-  auto save = [&](const std::string &path, const std::string &text) {
-    for (const std::string &input : inputs)
-      if (isSameFile(input, path))
+  std::string header = options.output + ".h", body = options.output + ".cpp";
+  std::string rule = escapeForMake(body) + ":";
+  for (const std::string &input : source.module.sourceFiles()) {
+    for (const std::string &output : {header, body, options.depfile})
+      if (isSameFile(input, output))
         throw UsageError("the output would overwrite the source '" + input +
                          "'");
-    writeFile(path, std::as_bytes(std::span(text)));
-  };
-  // What includes the header is rebuilt only when a signature changes.
-  if (!holds(options.output + ".h", code.header))
-    save(options.output + ".h", code.header);
-  if (!options.depfile.empty()) {
-    std::string rule = escapeForMake(options.output + ".cpp") + ":";
-    for (const std::string &input : inputs)
-      rule += " \\\n  " + escapeForMake(input);
-    save(options.depfile, rule + "\n");
+    rule += " \\\n  " + escapeForMake(input);
   }
+  // What includes the header is rebuilt only when a signature changes.
+  if (!holds(header, code.header))
+    save(header, code.header);
+  if (!options.depfile.empty())
+    save(options.depfile, rule + "\n");
   // Last, since its time tells a build that the others are current.
-  save(options.output + ".cpp", code.source);
+  save(body, code.source);
 }
