@@ -34,6 +34,10 @@ static constexpr Benchmark benchmarks[] = {
     {"group-scan", "examples", groupScan, twoTo(26), twoTo(22), {0.95}},
     {"tree-scan", "examples", treeScan, twoTo(26), twoTo(22), {0.95}},
 
+    {"compile", "host", compileMatmul, 0, 0, {2}},
+    {"launch", "host", launchSaxpy, 0, 0, {.extraMicroseconds = 1}},
+    {"launch-plan", "host", launchSum, 0, 0},
+
     {"stencil", "others", stencil, 64'000'000, 16'000'000},
     {"reduction", "others", reduction, twoTo(26), twoTo(23)},
     {"shared-scan", "others", sharedScan, twoTo(26), twoTo(22)},

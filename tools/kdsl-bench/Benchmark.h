@@ -34,8 +34,9 @@ inline bool isGpu(const Device &device) {
 
 /// kdsl or a peer, with its code compiled and its data in place.
 struct Contender {
-  /// Does the work from a fresh start, and judges the result.
-  std::function<bool()> isRight;
+  /// Does the work from a fresh start, and judges the result. To try the judge,
+  /// `spoil` first adds 1 to one of its elements.
+  std::function<bool(bool spoil)> isRight;
   /// Gives the milliseconds that the work takes.
   std::function<double()> time;
 };

@@ -1,5 +1,5 @@
 # The kernels are embedded, so that the program needs no checkout.
-file(GLOB kernels CONFIGURE_DEPENDS Kernels/*)
+file(GLOB kernels CONFIGURE_DEPENDS Kernels/* Contenders/*.py)
 foreach(example group_scan histogram matmul minimum saxpy tree_scan wave_reduce
                 wave_scan)
   list(APPEND kernels ${PROJECT_SOURCE_DIR}/examples/${example}.kdsl)
@@ -25,6 +25,7 @@ add_executable(kdsl-bench
   Benchmarks/Sums.cpp
   Contenders/CudaC.cpp
   Contenders/OpenCL.cpp
+  Contenders/PyTorch.cpp
   Contenders/Vendor.cpp
   Data.cpp
   Job.cpp
@@ -40,7 +41,7 @@ target_link_libraries(kdsl-bench PRIVATE kdsl)
 target_link_options(kdsl-bench PRIVATE -B${KDSL_LLVM_BIN} -fuse-ld=lld)
 kdsl_use_pch(kdsl-bench std)
 
-# CUB takes nvcc a minute, so only `./dev bench` asks for this target.
+# CUB is slow to compile, so only `./dev bench` asks for this target.
 add_custom_target(kdsl-bench-peers)
 find_program(KDSL_NVCC nvcc HINTS ENV CUDA_HOME PATHS /usr/local/cuda
              PATH_SUFFIXES bin)

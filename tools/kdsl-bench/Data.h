@@ -9,7 +9,7 @@
 
 namespace kdsl::bench {
 
-/// A file of Kernels/ or examples/, such as "saxpy.cl", as the build embeds it.
+/// A kernel or a script, such as "saxpy.cl", as the build embeds it.
 /// Empty if there is none.
 std::string sourceOf(const std::string &file);
 

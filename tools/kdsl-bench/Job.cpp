@@ -1,8 +1,8 @@
 #include "Job.h"
 
 #include "Data.h"
+#include "Stopwatch.h"
 
-#include <cmath>
 #include <cstdio>
 
 using namespace kdsl;
@@ -10,56 +10,52 @@ using namespace kdsl::bench;
 
 Job bench::writing(const AnyArray &output, Judge isRight) {
   // As a float, this is NaN.
-  return {output.device(), [=] { output.buffer().fill(0xff); },
-          std::move(isRight)};
+  return {output, [=] { output.buffer().fill(0xff); }, std::move(isRight)};
 }
 
 Job bench::addingTo(const AnyArray &output, Judge isRight) {
-  return {output.device(), [=] { output.buffer().fill(0); },
-          std::move(isRight)};
+  return {output, [=] { output.buffer().fill(0); }, std::move(isRight)};
 }
 
-namespace {
-
-/// Times work between two events. A GPU is kept busy until the host has queued
-/// all of it, and short work is repeated, so that neither the host's pace nor
-/// the events' own cost counts. Each call learns both amounts from the last.
-struct Stopwatch {
-  double operator()() {
+Contender bench::contenderFor(const Job &job, Work work) {
+  auto isRight = [=](bool spoil) {
+    job.reset();
+    work();
+    if (spoil)
+      runHelper(job.device(), "spoil", 1, {job.output.reshape(-1)});
+    return job.isRight();
+  };
+  bool onGpu = isGpu(job.device());
+  auto sink = job.device().zeros<float>(1);
+  auto batch = [=, work = std::move(work)](int repeats, double lead) {
     if (job.needsReset)
       job.reset();
-    if (isGpu(job.device))
-      occupy(sink, std::min(0.1 + 2 * repeats * queueing, 5.0));
-    Stream stream(job.device);
+    if (onGpu)
+      occupy(sink, lead);
+    Stream stream(job.device());
     Event start = stream.record();
-    queueing = timeOnHost([&] {
+    double host = timeOnHost([&] {
       for (int i = 0; i < repeats; ++i)
         work();
     });
-    double time = stream.record().millisecondsSince(start) / repeats;
-    queueing /= repeats;
-    if (isGpu(job.device) && !job.needsReset)
-      repeats = int(std::clamp(std::ceil(0.25 / time), 1.0, 20.0));
-    return time;
-  }
-
-  Job job;
-  Work work;
-  Array<float> sink = job.device.zeros<float>(1);
-  int repeats = 1;
-  /// The host's milliseconds for queueing the work once.
-  double queueing = 0;
-};
-
-} // namespace
-
-Contender bench::contenderFor(const Job &job, Work work) {
-  auto isRight = [=] {
-    job.reset();
-    work();
-    return job.isRight();
+    return Stopwatch::Times{stream.record().millisecondsSince(start), host};
   };
-  return {isRight, Stopwatch{job, std::move(work)}};
+  return {isRight, Stopwatch(batch, onGpu && !job.needsReset)};
+}
+
+Contender bench::queueing(const Job &job, Work work) {
+  Contender contender = contenderFor(job, work);
+  contender.time = [device = job.device(), work = std::move(work)] {
+    // Too few to fill the driver's queue, which would make the host wait.
+    constexpr int repeats = 200;
+    device.wait();
+    double time = timeOnHost([&] {
+      for (int i = 0; i < repeats; ++i)
+        work();
+    });
+    return time / repeats;
+  };
+  return contender;
 }
 
 static std::string labelOf(const Choices &choices) {
@@ -84,7 +80,7 @@ bench::plansFor(const Setting &setting, const Job &job,
   auto add = [&](const Choices &choices) {
     bool isLast = entries.size() == setting.variants.size();
     entries.push_back({labelOf(choices), [=] {
-                         PlanBuilder builder(job.device, {}, choices);
+                         PlanBuilder builder(job.device(), {}, choices);
                          addSteps(builder);
                          if (isLast)
                            noteUnused(builder, choices);
@@ -99,7 +95,7 @@ bench::plansFor(const Setting &setting, const Job &job,
 
 std::vector<Contest::Entry> bench::cudaPeer(std::string name, const Job &job,
                                             std::function<Work()> prepare) {
-  if (!isCuda(job.device))
+  if (!isCuda(job.device()))
     return {};
   return {{std::move(name), [job, prepare = std::move(prepare)] {
              return contenderFor(job, prepare());

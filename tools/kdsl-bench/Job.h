@@ -13,7 +13,10 @@ using Work = std::function<void()>;
 using Judge = std::function<bool()>;
 
 struct Job {
-  Device device;
+  Device device() const { return output.device(); }
+
+  /// Real numbers or integers, contiguous.
+  AnyArray output;
   /// Poisons the output, or restores what the work changes in place.
   Work reset;
   Judge isRight;
@@ -21,12 +24,15 @@ struct Job {
   bool needsReset = false;
 };
 
-/// A job that overwrites `output`, which is contiguous.
+/// A job that overwrites `output`.
 Job writing(const AnyArray &output, Judge isRight);
-/// A job that adds to `output`, which is contiguous and starts at zero.
+/// A job that adds to `output`, which starts at zero.
 Job addingTo(const AnyArray &output, Judge isRight);
 
+/// Is timed by the device.
 Contender contenderFor(const Job &job, Work work);
+/// Is timed by how long the host takes to queue the work.
+Contender queueing(const Job &job, Work work);
 
 /// kdsl with its own tuning, and then with each of the setting's variants.
 std::vector<Contest::Entry>

@@ -44,9 +44,9 @@ Contest bench::withKernels(Contest contest, const Job &job,
           {name, [=] { return contenderFor(job, compile(launch, source)); }});
   };
   add(contest.ours, "kdsl", ".kdsl", inKdsl);
-  if (job.device.info().id == "cpu")
+  if (job.device().info().id == "cpu")
     add(contest.peers, "PoCL", ".cl", inOpenCL);
-  if (isCuda(job.device))
+  if (isCuda(job.device()))
     add(contest.peers, "CUDA C", ".cu", inCudaC);
   return contest;
 }

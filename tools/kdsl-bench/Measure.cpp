@@ -51,7 +51,7 @@ static std::vector<Runner> race(const Contest &contest,
 
   for (Runner &runner : runners)
     runner.attempt([&] {
-      if (options.checks && !runner.contender.isRight())
+      if (options.checks && !runner.contender.isRight(options.spoil))
         runner.failure = "the result is wrong";
       else
         runner.contender.time();

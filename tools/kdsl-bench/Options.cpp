@@ -24,6 +24,7 @@ the benchmarks whose names contain it.
   --rounds N        how often each contender is timed; 15 by default
   --no-peers        runs kdsl alone
   --unchecked       does not check results
+  --spoil           changes one element of each result, to try the checks
   --json            prints JSON, and the table goes to standard error
   --quick           uses a tiny size, which shows only that the benchmarks work
 )";
@@ -147,6 +148,7 @@ Options bench::parseOptions(int argc, char **argv) {
       {"rounds", required_argument, nullptr, 'r'},
       {"no-peers", no_argument, nullptr, 'p'},
       {"unchecked", no_argument, nullptr, 'u'},
+      {"spoil", no_argument, nullptr, 'x'},
       {"json", no_argument, nullptr, 'j'},
       {"quick", no_argument, nullptr, 'q'},
       {"help", no_argument, nullptr, 'h'},
@@ -173,6 +175,7 @@ Options bench::parseOptions(int argc, char **argv) {
     }
     options.peers &= flag != 'p';
     options.checks &= flag != 'u';
+    options.spoil |= flag == 'x';
     options.json |= flag == 'j';
     options.help |= flag == 'h';
   }

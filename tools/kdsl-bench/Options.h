@@ -10,7 +10,7 @@ namespace kdsl::bench {
 struct Options {
   std::string device = "auto";
   int rounds = 15;
-  bool json = false, help = false, peers = true, checks = true;
+  bool json = false, help = false, peers = true, checks = true, spoil = false;
   /// Nothing stands for each benchmark's usual size.
   std::vector<std::optional<Shape>> sizes;
   std::vector<Choices> variants;

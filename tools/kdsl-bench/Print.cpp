@@ -13,6 +13,10 @@ static std::string formatted(const char *format, double value) {
   return text.data();
 }
 
+static std::string timeOf(const Timing &timing) {
+  return formatted(timing.fastest < 0.1 ? "%.5f" : "%.4f", timing.fastest);
+}
+
 static std::string rateOf(const Result &result, const Timing &timing) {
   if (result.benchmark.isChecked)
     return formatted("%.1f ns/access", timing.fastest * 1e6 / result.accesses);
@@ -37,7 +41,7 @@ static std::string verdictOn(Goal goal, const Timing &ours,
 
 static void printLine(std::FILE *to, const std::array<std::string, 9> &cells) {
   // Negative ones are aligned left.
-  constexpr std::array widths = {-12, -23, 9, 14, -11, 9, 9, -11, 0};
+  constexpr std::array widths = {-12, -23, 9, 14, -14, 9, 9, -11, 0};
   std::string line;
   for (size_t i = 0; i < cells.size(); ++i) {
     std::string padding(
@@ -62,15 +66,14 @@ void bench::printRows(std::FILE *to, const Result &result) {
   for (const Timing &ours : result.ours) {
     if (!isTimed(ours))
       continue;
-    std::string time = formatted("%.4f", ours.fastest),
-                rate = rateOf(result, ours),
+    std::string time = timeOf(ours), rate = rateOf(result, ours),
                 variant = ours.contender == "kdsl" ? "" : ours.contender;
     for (const Timing &peer : result.peers)
       if (isTimed(peer))
-        printLine(to, {name, result.size, time, rate, peer.contender,
-                       formatted("%.4f", peer.fastest),
-                       formatted("%.3fx", peer.fastest / ours.fastest),
-                       verdictOn(result.benchmark.goal, ours, peer), variant});
+        printLine(to,
+                  {name, result.size, time, rate, peer.contender, timeOf(peer),
+                   formatted("%.3fx", peer.fastest / ours.fastest),
+                   verdictOn(result.benchmark.goal, ours, peer), variant});
     if (std::ranges::none_of(result.peers, isTimed))
       printLine(to, {name, result.size, time, rate, "", "", "", "", variant});
   }

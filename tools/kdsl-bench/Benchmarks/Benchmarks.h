@@ -36,6 +36,11 @@ Contest reduction(const Setting &);
 Contest sharedScan(const Setting &);
 Contest tiledKde(const Setting &);
 
+// What the host waits for.
+Contest compileMatmul(const Setting &);
+Contest launchSaxpy(const Setting &);
+Contest launchSum(const Setting &);
+
 } // namespace kdsl::bench
 
 #endif // KDSL_TOOLS_BENCH_BENCHMARKS_BENCHMARKS_H

@@ -71,8 +71,8 @@ static Contest transforms(const Setting &setting, int64_t usualLength) {
       return i % 2 ? result[i / 2].imag() : result[i / 2].real();
     });
   };
-  Job job =
-      writing(out, foldsTo(outParts, expect, 1e-5 * std::sqrt(rows * length)));
+  Job job = writing(outParts,
+                    foldsTo(outParts, expect, 1e-5 * std::sqrt(rows * length)));
   auto addSteps = [=](PlanBuilder &builder) { planFft(builder, x, out); };
   return {.size = describe({rows, length}, "complex64"),
           .bytes = 16.0 * x.size(),

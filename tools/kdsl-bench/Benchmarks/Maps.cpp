@@ -38,17 +38,20 @@ static void saxpyOnThreads(const AnyArray &x, const AnyArray &y) {
       y.device().info().computeUnits);
 }
 
+static Job saxpyInto(const AnyArray &y) {
+  auto expect = [=] {
+    return tabulate(y.size(), [](int64_t i) {
+      return float(randomReal(2, i) + factor * randomReal(1, i));
+    });
+  };
+  return {y, [=] { randomize(y, 2); }, matches(y, expect, {3e-7})};
+}
+
 Contest bench::saxpy(const Setting &setting) {
   int64_t n = setting.count();
   auto x = randomArray<float>(setting.device, n, 1);
   auto y = randomArray<float>(setting.device, n, 2);
-  auto expect = [=] {
-    return tabulate(n, [](int64_t i) {
-      return float(randomReal(2, i) + factor * randomReal(1, i));
-    });
-  };
-  Job job = {setting.device, [=] { randomize(y, 2); },
-             matches(y, expect, {3e-7})};
+  Job job = saxpyInto(y);
   Contest contest = withKernels(
       {.size = describe(n, "float32"), .bytes = 12.0 * n, .accesses = 3.0 * n},
       job, {"saxpy", groupsFor(n, 256), 256, {factor}, {x, y}, {n}});
@@ -56,6 +59,25 @@ Contest bench::saxpy(const Setting &setting) {
     contest.peers.push_back(
         {"C++ threads",
          [=] { return contenderFor(job, [=] { saxpyOnThreads(x, y); }); }});
+  return contest;
+}
+
+Contest bench::launchSaxpy(const Setting &setting) {
+  constexpr int64_t n = 256;
+  auto x = randomArray<float>(setting.device, n, 1);
+  auto y = randomArray<float>(setting.device, n, 2);
+  Job job = saxpyInto(y);
+  auto ours = [=] {
+    Kernel kernel = Module::fromString(sourceOf("saxpy.kdsl")).kernel();
+    return queueing(job, [=] { kernel[{1, n}](factor, x, y); });
+  };
+  auto bare = [=] {
+    return queueing(job, bareLaunch({"saxpy", 1, n, {factor}, {x, y}, {n}},
+                                    sourceOf("saxpy.cu")));
+  };
+  Contest contest = {.size = "saxpy, one group", .ours = {{"kdsl", ours}}};
+  if (isCuda(setting.device))
+    contest.peers.push_back({"cuLaunchKernel", bare});
   return contest;
 }
 

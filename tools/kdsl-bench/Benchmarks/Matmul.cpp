@@ -1,9 +1,9 @@
 #include "Benchmarks.h"
 #include "Contenders/Vendor.h"
 #include "Data.h"
-#include "Launch.h"
 
 #include <cmath>
+#include <random>
 
 using namespace kdsl;
 using namespace kdsl::bench;
@@ -70,4 +70,40 @@ Contest bench::tiledMatmul(const Setting &setting) {
   contest.accesses =
       1.0 * product.c.size() * (groupsFor(product.inner, 16) * (4 + 32) + 1);
   return withKernels(contest, product.job(), product.tiledLaunch());
+}
+
+/// Starts the kernel's total at a new number, too small to matter, so that no
+/// cache in memory or on disk knows the source or the code.
+static std::string withFreshConstant(std::string source,
+                                     std::string_view start) {
+  size_t place = source.find(start);
+  if (place == std::string::npos)
+    throw Error(Error::Kind::Source, "the kernel lacks " + std::string(start));
+  return source.replace(place + start.find('0'), 1,
+                        std::to_string(std::random_device()()) + ".0e-30");
+}
+
+Contest bench::compileMatmul(const Setting &setting) {
+  Product product({setting.device, {64, 64}});
+  auto contender = [job = product.job(), launch = product.tiledLaunch()](
+                       auto compile, const char *file, const char *start) {
+    auto load = [=] {
+      return compile(launch, withFreshConstant(sourceOf(file), start));
+    };
+    Contender result = contenderFor(job, load());
+    result.time = [=] {
+      Work loaded;
+      return timeOnHost([&] { loaded = load(); });
+    };
+    return result;
+  };
+  Contest contest = {"tiled matmul"};
+  contest.ours.push_back(
+      {"kdsl",
+       [=] { return contender(inKdsl, "matmul.kdsl", "total = float32(0)"); }});
+  if (isCuda(setting.device))
+    contest.peers.push_back(
+        {"NVRTC",
+         [=] { return contender(inCudaC, "matmul.cu", "total = 0"); }});
+  return contest;
 }

@@ -20,8 +20,8 @@ Contest bench::sortKeys(const Setting &setting) {
     return findsNoFault(device, "check_order", n, {keys, checksum}) &&
            checksum.download()[0] == expected;
   };
-  Job job = {device, [=] { keys.buffer().copyFrom(unsorted.buffer()); },
-             isRight, /*needsReset=*/true};
+  Job job = {keys, [=] { keys.buffer().copyFrom(unsorted.buffer()); }, isRight,
+             /*needsReset=*/true};
   auto addSteps = [=](PlanBuilder &builder) { planSort(builder, keys); };
   return {.size = describe(n, "uint32"),
           .bytes = 8.0 * n,

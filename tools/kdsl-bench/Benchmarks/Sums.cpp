@@ -20,14 +20,18 @@ static Tolerance toleranceFor(int64_t terms) {
   return {2e-5 * std::sqrt(terms)};
 }
 
+static Job sumInto(const AnyArray &total, int64_t n) {
+  auto expect = [=] {
+    return std::vector{parallelSum(n, [](int64_t i) { return valueAt(i); })};
+  };
+  return writing(total, matches(total, expect, toleranceFor(n)));
+}
+
 Contest bench::sum(const Setting &setting) {
   int64_t n = setting.count();
   auto x = randomArray<float>(setting.device, n, seed);
   auto total = setting.device.empty<float>(1);
-  auto expect = [=] {
-    return std::vector{parallelSum(n, [](int64_t i) { return valueAt(i); })};
-  };
-  Job job = writing(total, matches(total, expect, toleranceFor(n)));
+  Job job = sumInto(total, n);
   auto addSteps = [=](PlanBuilder &builder) {
     planReduce(builder, x, total, Operation::sum());
   };
@@ -35,6 +39,24 @@ Contest bench::sum(const Setting &setting) {
           .bytes = 4.0 * n,
           .ours = plansFor(setting, job, addSteps),
           .peers = cudaPeer("CUB", job, [=] { return cubSum(x, total); })};
+}
+
+Contest bench::launchSum(const Setting &setting) {
+  constexpr int64_t n = 1 << 16;
+  auto x = randomArray<float>(setting.device, n, seed);
+  auto total = setting.device.empty<float>(1);
+  Job job = sumInto(total, n);
+  auto ours = [=] {
+    PlanBuilder builder(x.device());
+    planReduce(builder, x, total, Operation::sum());
+    return queueing(job, [plan = builder.build()] { plan.run(); });
+  };
+  Contest contest = {.size = "sum of " + describe(n, "float32"),
+                     .ours = {{"kdsl", ours}}};
+  if (isCuda(setting.device))
+    contest.peers.push_back(
+        {"CUB", [=] { return queueing(job, cubSum(x, total)); }});
+  return contest;
 }
 
 static Contest sumsAlong(const Setting &setting, std::array<int64_t, 2> shape,
@@ -57,6 +79,9 @@ static Contest sumsAlong(const Setting &setting, std::array<int64_t, 2> shape,
   Contest contest = {.size = describe({rows, columns}, "float32"),
                      .bytes = 4.0 * (x.size() + count),
                      .ours = plansFor(setting, job, addSteps)};
+  if (isCuda(setting.device))
+    contest.peers.push_back(
+        {"PyTorch", [=] { return torchSums(job, x.shape(), axis, seed); }});
   return contest;
 }
 

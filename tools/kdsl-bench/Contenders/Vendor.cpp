@@ -3,6 +3,7 @@
 
 #include "Vendor.h"
 
+#include <bit>
 #include <climits>
 #include <cstdlib>
 
@@ -49,15 +50,52 @@ struct Library {
 
 } // namespace
 
-void bench::makeCurrent(const Device &device) {
+static const Library &cudaDriver() {
   static const Library driver{
       rt::SharedLibrary(std::array{std::string("libcuda.so.1")})};
+  return driver;
+}
+
+/// Makes `device` the one on which NVIDIA's libraries work for this thread.
+static void makeCurrent(const Device &device) {
+  const Library &driver = cudaDriver();
   const std::string &id = device.info().id;
   int handle = 0;
   void *context = nullptr;
   driver("cuDeviceGet", &handle, std::stoi(id.substr(id.find(':') + 1)));
   driver("cuDevicePrimaryCtxRetain", &context, handle);
   driver("cuCtxSetCurrent", context);
+}
+
+Work bench::bareLaunch(const Launch &launch, const std::string &source) {
+  Device device = launch.arrays.front().device();
+  makeCurrent(device);
+  const Library &driver = cudaDriver();
+  void *module = nullptr, *function = nullptr;
+  driver("cuModuleLoadData", &module, compileCudaC(device, source).data());
+  driver("cuModuleGetFunction", &function, module, launch.kernel.c_str());
+  int (*launchKernel)(void *function, unsigned, unsigned, unsigned, unsigned,
+                      unsigned, unsigned, unsigned sharedBytes, void *stream,
+                      void **parameters, void **extra) = nullptr;
+  driver.file.bind(launchKernel, "cuLaunchKernel");
+
+  // The driver reads as many bytes of each value as its parameter has.
+  auto values = std::make_shared<std::vector<uint64_t>>();
+  for (float scalar : launch.scalars)
+    values->push_back(std::bit_cast<uint32_t>(scalar));
+  for (const AnyArray &array : launch.arrays)
+    values->push_back(array.address());
+  values->insert(values->end(), launch.sizes.begin(), launch.sizes.end());
+  std::vector<void *> parameters;
+  for (uint64_t &value : *values)
+    parameters.push_back(&value);
+  return [=, values = std::move(values)]() mutable {
+    const auto &grid = launch.grid.sizes, &block = launch.block.sizes;
+    checkStatus(launchKernel(function, grid[0], grid[1], grid[2], block[0],
+                             block[1], block[2], 0, nullptr, parameters.data(),
+                             nullptr),
+                "cuLaunchKernel");
+  };
 }
 
 /// Calls a function of Cub.cu.

@@ -1,19 +1,16 @@
-// NVIDIA's libraries, opened at run time. Each function throws
+// NVIDIA's libraries and PyTorch, found at run time. Each function throws
 // Error::Kind::NoDevice if its library is absent. Matrices are in C order.
 
 #ifndef KDSL_TOOLS_BENCH_CONTENDERS_VENDOR_H
 #define KDSL_TOOLS_BENCH_CONTENDERS_VENDOR_H
 
-#include "Job.h"
+#include "Launch.h"
 #include "SharedLibrary.h"
 
 namespace kdsl::bench {
 
 /// Opens a library of the CUDA toolkit, such as "cublas" in version 13 or 12.
 rt::SharedLibrary openCudaLibrary(const std::string &name, int newestVersion);
-
-/// Makes `device` the one on which NVIDIA's libraries work for this thread.
-void makeCurrent(const Device &device);
 
 /// Throws unless `status`, which a function of `library` gave, is 0.
 void checkStatus(int status, const char *library);
@@ -23,6 +20,9 @@ int narrow(int64_t size);
 
 /// Gives NVRTC's machine code for the device.
 std::string compileCudaC(const Device &device, const std::string &source);
+
+/// Nothing but cuLaunchKernel, for the kernel of a launch in CUDA C.
+Work bareLaunch(const Launch &launch, const std::string &source);
 
 Work cubSum(const Array<float> &x, const Array<float> &total);
 Work cubScan(const Array<int32_t> &x, const Array<int32_t> &sums);
@@ -36,6 +36,10 @@ Work cublasGemv(const Array<float> &a, const Array<float> &x,
 
 /// Transforms each row of a complex64 matrix.
 Work cufftRows(const AnyArray &x, const AnyArray &out);
+
+/// Sums the random matrix of `seed`. A new contender replaces the last.
+Contender torchSums(const Job &job, const Shape &shape, int axis,
+                    uint64_t seed);
 
 } // namespace kdsl::bench
 
