@@ -72,8 +72,9 @@ Result bench::measure(const Benchmark &benchmark, const Device &device,
   if (!options.peers || benchmark.isChecked)
     contest.peers.clear();
 
-  Result result = {benchmark,     setting.size == usual, contest.size,
-                   contest.bytes, contest.flops,         contest.accesses};
+  Result result = {benchmark,       setting.size == usual, setting.count(),
+                   contest.size,    contest.bytes,         contest.flops,
+                   contest.accesses};
   if (!result.hasUsualSize || !isCuda(device))
     result.benchmark.goal = {};
   for (Runner &runner : race(contest, options)) {

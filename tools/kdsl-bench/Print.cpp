@@ -141,7 +141,8 @@ void bench::printJson(const DeviceInfo &device, const Options &options,
               << "\n    {\"name\": " << jsonString(benchmark.name)
               << ", \"family\": " << jsonString(benchmark.family)
               << ", \"size\": " << jsonString(result.size)
-              << ", \"usual_size\": " << result.hasUsualSize;
+              << ", \"usual_size\": " << result.hasUsualSize
+              << ", \"elements\": " << result.elements;
     for (auto [key, value] :
          {std::pair("bytes", result.bytes), std::pair("flops", result.flops),
           std::pair("accesses", result.accesses),

@@ -21,6 +21,7 @@ struct Result {
   /// Its goal is cleared unless it applies to the device and the size.
   Benchmark benchmark;
   bool hasUsualSize;
+  int64_t elements = 0;
   std::string size = {};
   double bytes = 0, flops = 0, accesses = 0;
   std::vector<Timing> ours = {}, peers = {};

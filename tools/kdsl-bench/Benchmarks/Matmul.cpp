@@ -84,7 +84,8 @@ static std::string withFreshConstant(std::string source,
 }
 
 Contest bench::compileMatmul(const Setting &setting) {
-  Product product({setting.device, {64, 64}});
+  // Large enough to get the specialised code that real work gets.
+  Product product({setting.device, {256, 256}});
   auto contender = [job = product.job(), launch = product.tiledLaunch()](
                        auto compile, const char *file, const char *start) {
     auto load = [=] {
