@@ -1,11 +1,14 @@
+#include "UniformBarriers.h"
 #include "kdsl/Conversion/KdslToLLVM.h"
 #include "kdsl/Conversion/Passes.h"
 #include "kdsl/Dialect/GroupSize.h"
 #include "kdsl/Dialect/Ops.h"
 
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace kdsl {
@@ -44,12 +47,66 @@ static Value lowerSyncLanes(ImplicitLocOpBuilder &b, ir::SyncLanesOp,
   return nullptr;
 }
 
-/// Upstream's barrier is the aligned one, which is undefined unless the whole
-/// group takes the same path to it. Here some items may have returned.
-static Value lowerBarrier(ImplicitLocOpBuilder &b, gpu::BarrierOp,
+/// The aligned barrier is undefined unless the whole group takes the same path
+/// to it. After the other, ptxas does not know that warps are whole, and keeps
+/// a second copy of each vote and shuffle.
+static Value lowerBarrier(ImplicitLocOpBuilder &b, gpu::BarrierOp op,
                           gpu::BarrierOp::Adaptor) {
-  return callIntrinsic(b, "llvm.nvvm.barrier.cta.sync.all", nullptr,
-                       {LLVM::ConstantOp::create(b, b.getI32Type(), 0)});
+  return callIntrinsic(
+      b,
+      op->hasAttr(uniformBarrierName) ? "llvm.nvvm.barrier.cta.sync.aligned.all"
+                                      : "llvm.nvvm.barrier.cta.sync.all",
+      nullptr, {LLVM::ConstantOp::create(b, b.getI32Type(), 0)});
+}
+
+/// The vote whose result is `value`, perhaps by way of a ballot's 64 bits.
+static ir::VoteOp findVote(Value value) {
+  if (auto narrow = value.getDefiningOp<arith::TruncIOp>())
+    if (auto wide = narrow.getIn().getDefiningOp<arith::ExtUIOp>())
+      value = wide.getIn();
+  return value.getDefiningOp<ir::VoteOp>();
+}
+
+/// Lanes find their equals by `ballot(c) ^ (uint32(c) - 1)`, where `c` tests
+/// each bit of a word in turn. In the form below, ptxas makes one instruction
+/// of all the tests. LLVM's own form takes twice as long in all.
+static void fuseVoteOnBit(arith::XOrIOp op) {
+  ir::VoteOp vote = findVote(op.getLhs());
+  if (!vote || !op.getType().isInteger(32))
+    return;
+  auto test = vote.getCondition().getDefiningOp<arith::CmpIOp>();
+  Value word;
+  APInt bit;
+  if (!test || test.getPredicate() != arith::CmpIPredicate::ne ||
+      !matchPattern(test.getRhs(), m_Zero()) ||
+      !matchPattern(test.getLhs(), m_Op<arith::AndIOp>(matchers::m_Any(&word),
+                                                       m_ConstantInt(&bit))) ||
+      !word.getType().isInteger(32) ||
+      !matchPattern(op.getRhs(),
+                    m_Op<arith::SubIOp>(
+                        m_Op<arith::ExtUIOp>(matchers::m_Val(test)), m_One())))
+    return;
+  // The vote must go, and is no longer needed only if this is its one use.
+  SmallVector<Operation *, 3> replaced = {op.getLhs().getDefiningOp()};
+  while (replaced.back() != vote)
+    replaced.push_back(replaced.back()->getOperand(0).getDefiningOp());
+  if (!llvm::all_of(replaced,
+                    [](Operation *each) { return each->hasOneUse(); }))
+    return;
+
+  ImplicitLocOpBuilder b(vote.getLoc(), vote);
+  std::string assembly = llvm::formatv(
+      "{{ .reg .pred %set; and.b32 $0, $1, {0}; setp.ne.b32 %set, $0, 0; "
+      "vote.sync.ballot.b32 $0, %set, $2; @!%set not.b32 $0, $0; }",
+      bit.getZExtValue());
+  auto fused = LLVM::InlineAsmOp::create(
+      b, op.getType(), ValueRange{word, vote.getMembers()}, assembly, "=&r,r,r",
+      /*has_side_effects=*/true, /*is_align_stack=*/false,
+      LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
+  op.replaceAllUsesWith(fused.getRes());
+  op.erase();
+  for (Operation *each : replaced)
+    each->erase();
 }
 
 //===----------------------------------------------------------------------===//
@@ -134,6 +191,7 @@ struct GPUToNVVM : kdsl::impl::GPUToNVVMBase<GPUToNVVM> {
 
   void runOnOperation() override {
     gpu::GPUModuleOp module = getOperation();
+    module.walk(fuseVoteOnBit);
     LowerToLLVMOptions options(&getContext());
     options.overrideIndexBitwidth(32);
     LLVMTypeConverter converter(&getContext(), options);

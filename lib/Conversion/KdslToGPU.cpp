@@ -1,3 +1,5 @@
+#include "UniformBarriers.h"
+#include "kdsl/Analysis/Uniformity.h"
 #include "kdsl/Conversion/Passes.h"
 #include "kdsl/Dialect/GroupSize.h"
 #include "kdsl/Dialect/Promises.h"
@@ -114,10 +116,27 @@ static Value convertId(func::FuncOp kernel, Operation *op) {
       .Default(Value());
 }
 
+static void markUniformBarriers(func::FuncOp kernel) {
+  if (kernel.walk([](ir::ExitOp) { return WalkResult::interrupt(); })
+          .wasInterrupted())
+    return;
+  std::optional<UniformityAnalysis> uniformity;
+  kernel.walk([&](ir::BarrierOp barrier) {
+    if (barrier->getParentOp() != kernel) {
+      if (!uniformity)
+        uniformity.emplace(kernel, UniformityOptions{Uniformity::Wave});
+      if (uniformity->ofControl(*barrier->getParentRegion()) !=
+          Uniformity::Group)
+        return;
+    }
+    barrier->setAttr(uniformBarrierName, UnitAttr::get(kernel.getContext()));
+  });
+}
+
 static void convertOp(func::FuncOp kernel, Operation *op) {
   ImplicitLocOpBuilder b(op->getLoc(), op);
   if (isa<ir::BarrierOp>(op))
-    gpu::BarrierOp::create(b);
+    gpu::BarrierOp::create(b)->setDiscardableAttrs(op->getAttrDictionary());
   else if (isa<func::ReturnOp>(op))
     gpu::ReturnOp::create(b);
   else if (Value id = convertId(kernel, op))
@@ -128,6 +147,7 @@ static void convertOp(func::FuncOp kernel, Operation *op) {
 }
 
 static void convertKernel(func::FuncOp kernel, gpu::GPUModuleOp module) {
+  markUniformBarriers(kernel);
   auto b = ImplicitLocOpBuilder::atBlockEnd(kernel.getLoc(), module.getBody());
   auto function =
       gpu::GPUFuncOp::create(b, kernel.getName(), kernel.getFunctionType());

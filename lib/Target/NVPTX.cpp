@@ -22,6 +22,16 @@ static unsigned findKnownCapability(unsigned device) {
   return 70;
 }
 
+/// MLIR cannot say this of assembly, some of which holds votes.
+static void markAssemblyConvergent(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    for (llvm::BasicBlock &block : function)
+      for (llvm::Instruction &instruction : block)
+        if (auto *call = dyn_cast<llvm::CallInst>(&instruction);
+            call && call->isInlineAsm())
+          call->setConvergent();
+}
+
 /// libdevice asks how exact its square roots are to be. LLVM answers its other
 /// questions, but not this one.
 static void demandExactSquareRoots(llvm::Module &module) {
@@ -81,6 +91,7 @@ public:
 
   void configure(llvm::Module &module) const override {
     demandExactSquareRoots(module);
+    markAssemblyConvergent(module);
   }
 
   void selectPermutes(llvm::Function &kernel, FunctionAnalyses &,

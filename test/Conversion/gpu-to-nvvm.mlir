@@ -15,6 +15,8 @@ gpu.module @kernels {
     kdsl.lanes.sync %members : i32
     // CHECK: "llvm.nvvm.barrier.cta.sync.all"
     gpu.barrier
+    // CHECK: "llvm.nvvm.barrier.cta.sync.aligned.all"
+    gpu.barrier {kdsl.uniform}
     gpu.return
   }
 

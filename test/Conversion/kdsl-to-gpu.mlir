@@ -20,6 +20,41 @@ func.func @global_id(%a: !kdsl.ptr<global> {kdsl.name = "a"}) attributes {kdsl.w
   return
 }
 
+// CHECK-LABEL: gpu.func @barriers
+// CHECK: gpu.barrier {kdsl.uniform}
+// CHECK: gpu.barrier {kdsl.uniform}
+// CHECK: gpu.barrier{{$}}
+// CHECK: gpu.barrier{{$}}
+func.func @barriers(%all: i1, %a: !kdsl.ptr<shared>) attributes {kdsl.wave_size = 32} {
+  kdsl.barrier
+  scf.if %all {
+    kdsl.barrier
+  }
+  %id = kdsl.local_id x
+  %odd = arith.trunci %id : i64 to i1
+  scf.if %odd {
+    kdsl.barrier
+  }
+  %word = kdsl.load %a : !kdsl.ptr<shared>, i32
+  %read = arith.trunci %word : i32 to i1
+  scf.if %read {
+    kdsl.barrier
+  }
+  return
+}
+
+// CHECK-LABEL: gpu.func @barrier_after_exit
+// CHECK: gpu.barrier{{$}}
+func.func @barrier_after_exit() attributes {kdsl.wave_size = 32} {
+  %id = kdsl.local_id x
+  %odd = arith.trunci %id : i64 to i1
+  scf.if %odd {
+    kdsl.exit
+  }
+  kdsl.barrier
+  return
+}
+
 // CHECK-LABEL: gpu.func @sizes
 // CHECK: gpu.grid_dim z upper_bound 2147483647
 // CHECK: gpu.block_dim z upper_bound 1024
