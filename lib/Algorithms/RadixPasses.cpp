@@ -1,6 +1,7 @@
 #include "RadixPasses.h"
 
-#include "kdsl/Algorithms/Scan.h"
+#include <bit>
+#include <utility>
 
 using namespace kdsl;
 using namespace kdsl::planning;
@@ -11,37 +12,31 @@ static constexpr int64_t longestSpan = 1 << 29;
 /// Tables of this size are not worth more launches.
 static constexpr int64_t negligibleBytes = 1 << 20;
 
-namespace {
-/// A row is swept in spans of whole tiles, which take turns with one board.
-struct Tiling {
-  Tiling(const PlanBuilder &builder, const RadixSort &sort);
+RadixTile RadixTile::largest(const PlanBuilder &builder, const Type &element) {
+  // Narrow elements take a whole register each.
+  int64_t bytes = std::max<int64_t>(element.size(), 4);
+  // The CPU's code grows with what each item does, so it has more items.
+  if (isCpu(builder))
+    return {1024, std::clamp<int64_t>(24 / bytes, 1, 4)};
+  if (builder.device().info().target.starts_with("sm_"))
+    return {256, std::clamp<int64_t>(256 / bytes, 1, 40)};
+  return {256, std::clamp<int64_t>(96 / bytes, 1, 16)};
+}
 
-  int64_t tileSize() const { return groupSize * items; }
-
-  int64_t groupSize, items, spanTiles;
-};
-} // namespace
-
-Tiling::Tiling(const PlanBuilder &builder, const RadixSort &sort) {
-  int64_t bytes = sort.element.size();
+RadixTile RadixTile::fit(const PlanBuilder &builder,
+                         const Type &element) const {
+  RadixTile tile = *this;
   // Beside the tile: counts for each wave, starts, offsets, and the scan's own.
-  auto sharedBytes = [&](int64_t size) {
-    return size * items * bytes + (ceilDiv(size, 32) + 3) * radix * 4 + 256;
+  auto sharedBytes = [&](int64_t size) -> int64_t {
+    return size * tile.items * element.size() +
+           (ceilDiv(size, 32) + 3) * radix * 4 + 256;
   };
-  items = std::clamp<int64_t>(96 / bytes, 1, 16);
-  // The CPU's code grows with what each item does, so its tiles have more
-  // items.
-  int64_t spread = isCpu(builder) ? 4 : 1;
-  items = ceilDiv(items, spread);
-  while (items > 1 && sharedBytes(64) > builder.limits().sharedBytes)
-    items /= 2;
-  groupSize = fitGroupSize(builder, 256 * spread, sharedBytes);
-
-  int64_t tiles = ceilDiv(sort.length, tileSize());
-  int64_t boardBytes =
-      std::max(sort.length * sort.spareBytes / 10, negligibleBytes / sort.rows);
-  spanTiles =
-      std::min({tiles, 1 + boardBytes / (radix * 4), longestSpan / tileSize()});
+  // The group keeps its size while each item still has several elements.
+  while (tile.items > 1 && sharedBytes(tile.items > 8 ? groupSize : 64) >
+                               builder.limits().sharedBytes)
+    tile.items /= 2;
+  tile.groupSize = fitGroupSize(builder, groupSize, sharedBytes);
+  return tile;
 }
 
 int64_t RadixSort::rowsAtOnce() const {
@@ -54,66 +49,140 @@ int64_t RadixSort::rowsAtOnce() const {
   return std::clamp<int64_t>(budget / (rowBytes + 2 * runBytes), 1, rows);
 }
 
-/// Fills `runs[row, pass, digit]` with where each digit's run begins.
-static void addCounting(PlanBuilder &builder, const RadixSort &sort,
-                        int64_t firstRow, const AnyArray &runs) {
-  int64_t rows = runs.shape()[0];
-  int64_t groupSize = fitGroupSize(
-      builder, 256, [&](int64_t) { return sort.passes * radix * 4; });
-  // Enough groups to fill the device, and none that overflows a counter.
-  int64_t pieces =
-      std::min(ceilDiv(sort.length, 16 * groupSize),
-               std::max(ceilDiv(8 * builder.device().info().computeUnits, rows),
-                        ceilDiv(sort.length, 1LL << 31)));
-  builder.clear(runs);
-  builder.launch(Symbol::library("sort", "make_count")(
-                     sort.keys.function, sort.keyCode, sort.passes, groupSize),
-                 gridFor(builder, rows * pieces), groupSize,
-                 {sort.keys.argument, firstRow, sort.length, pieces, runs});
-  planScan(builder, runs, runs, Operation::add(),
-           {.axes = 2, .exclusive = true});
+namespace {
+/// The launches for the rows in hand. They are swept in spans of whole tiles,
+/// and all spans and passes take turns with one board.
+class Sweeps {
+public:
+  Sweeps(PlanBuilder &builder, const RadixSort &sort, int64_t rows);
+
+  /// Fills `runs[row, pass, digit]` with where each digit's run begins.
+  void addCounting(int64_t firstRow);
+  void addPass(int index, const RadixSort::Pass &pass);
+
+private:
+  /// Readies the board for a span of this many tiles, and gives its `turn`.
+  uint8_t takeTurn(int64_t tiles);
+
+  PlanBuilder &builder;
+  const RadixSort &sort;
+  int64_t rows;
+  Tuning tuning;
+  RadixTile tile;
+  int64_t window, spanTiles;
+  /// One array has all three, so that one step clears them.
+  AnyArray tables, runs, counter, board;
+  int64_t tilesOnBoard = 0, turns = 0;
+};
+} // namespace
+
+static RadixTile chooseTile(const PlanBuilder &builder, const RadixSort &sort,
+                            const Tuning &tuning) {
+  RadixTile tile = RadixTile::largest(builder, sort.element);
+  // Smaller tiles spread a small sort over more of the device.
+  int64_t enough = tile.size() * builder.device().info().computeUnits / 2;
+  if (!isCpu(builder) && sort.rows * sort.length < enough)
+    tile.items = ceilDiv(tile.items, 4);
+  return RadixTile{tuning.choose("group", tile.groupSize, {256, 512}),
+                   tuning.choose("items", tile.items, {4, 8, 16, 24, 32, 40})}
+      .fit(builder, sort.element);
 }
 
-static void addSweep(PlanBuilder &builder, const RadixSort &sort,
-                     const Tiling &tiling, const RadixSort::Pass &pass,
-                     AnyArray runs) {
-  Symbol kernel = Symbol::library("sort", "make_sweep")(
-      pass.source.function, pass.sink.function, sort.elementCode, sort.element,
-      tiling.groupSize, tiling.items);
-  int64_t rows = runs.shape()[0], span = tiling.spanTiles * tiling.tileSize();
+static int64_t tilesPerSpan(const RadixSort &sort, int64_t tileSize) {
+  int64_t boardBytes =
+      std::max(sort.length * sort.spareBytes / 10, negligibleBytes / sort.rows);
+  return std::min({ceilDiv(sort.length, tileSize), 1 + boardBytes / (radix * 4),
+                   longestSpan / tileSize});
+}
+
+Sweeps::Sweeps(PlanBuilder &builder, const RadixSort &sort, int64_t rows)
+    : builder(builder), sort(sort), rows(rows),
+      tuning(builder.tuning("sort", sort.element, sort.rows * sort.length)),
+      tile(chooseTile(builder, sort, tuning)),
+      window(tuning.choose("window", isCpu(builder) ? 1 : 4, {1, 2, 4, 8})),
+      spanTiles(tilesPerSpan(sort, tile.size())),
+      tables(builder.temporary(
+          ScalarKind::UInt32,
+          (rows * (2 * sort.passes + spanTiles - 1) + 1 + window) * radix)),
+      runs(tables.buffer(), ScalarKind::Int64, {rows, sort.passes, radix}),
+      counter(tables.slice(0, {2 * runs.size(), 2 * runs.size() + 1})),
+      board(tables.slice(0, {2 * runs.size() + radix})) {
+  builder.clear(tables);
+}
+
+void Sweeps::addCounting(int64_t firstRow) {
+  const DeviceInfo &info = builder.device().info();
+  // Only a long count pays for clearing and summing many copies.
+  bool isLong = info.target.starts_with("sm_") && sort.length >= 1 << 22;
+  int64_t copies = tuning.choose(
+      "copies", isLong ? std::min(64 / sort.passes, 16) : 1, {1, 4, 8, 16});
+  auto sharedBytes = [&](int64_t) {
+    return sort.passes * radix * copies * 4 + 128;
+  };
+  while (copies > 1 && sharedBytes(0) > builder.limits().sharedBytes)
+    copies /= 2;
+  int64_t groupSize =
+      fitGroupSize(builder, copies > 4 ? 1024 : 256, sharedBytes);
+  int64_t items = isCpu(builder) ? 1 : 8;
+  // Enough groups to fill the device, and none that overflows a counter.
+  int64_t enough = info.computeUnits * std::min<int64_t>(2048 / groupSize, 8);
+  int64_t pieces = std::min(
+      ceilDiv(sort.length, 16 * groupSize),
+      std::max(ceilDiv(enough, rows), ceilDiv(sort.length, 1LL << 31)));
+  builder.launch(Symbol::library("sweep", "make_count")(
+                     sort.keys.function, sort.keyOrder, sort.passes, groupSize,
+                     items, copies),
+                 gridFor(builder, rows * pieces), groupSize,
+                 {sort.keys.argument, firstRow, sort.length, pieces, runs});
+}
+
+uint8_t Sweeps::takeTurn(int64_t tiles) {
+  // A shorter span leaves some words a turn behind.
+  if (turns > 0 && tiles != tilesOnBoard) {
+    builder.clear(board);
+    turns = 0;
+  }
+  tilesOnBoard = tiles;
+  return turns++ % 2 * 2;
+}
+
+void Sweeps::addPass(int index, const RadixSort::Pass &pass) {
+  Type position =
+      sort.length <= UINT32_MAX ? ScalarKind::UInt32 : ScalarKind::UInt64;
+  Symbol kernel = Symbol::library("sweep", "make_sweep")(
+      pass.source.function, pass.sink.function, sort.elementOrder, position,
+      tile.groupSize, tile.items, window);
+  AnyArray starts = runs.select(1, index);
+  int64_t span = spanTiles * tile.size();
   for (int64_t begin = 0; begin < sort.length; begin += span) {
     int64_t end = std::min(begin + span, sort.length);
-    int64_t tiles = ceilDiv(end - begin, tiling.tileSize());
-    // The first word is a counter.
-    AnyArray words =
-        builder.temporary(ScalarKind::UInt32, 1 + rows * (tiles - 1) * radix);
+    int64_t tiles = ceilDiv(end - begin, tile.size());
+    uint8_t turn = takeTurn(tiles), shift = pass.shift;
     AnyArray next = builder.temporary(ScalarKind::Int64,
                                       {end < sort.length ? rows : 0, radix});
-    builder.clear(words);
     // The groups draw their tiles' numbers, in whichever launch they are.
     forEachGrid(builder, rows * tiles, [&](int64_t, int64_t grid) {
-      builder.launch(kernel, grid, tiling.groupSize,
+      builder.launch(kernel, grid, tile.groupSize,
                      {pass.source.argument, pass.sink.argument,
                       Operand::tuple(Shape(pass.sourceRow, pass.sinkRow)),
-                      Operand::tuple(Shape(begin, end)), pass.shift,
-                      words.slice(0, {0, 1}),
-                      words.slice(0, {1}).reshape({rows, tiles - 1, radix}),
-                      runs, next});
+                      Operand::tuple(Shape(begin, end)),
+                      Operand::tuple(std::vector<Operand>{shift, shift}),
+                      counter, board, turn, starts, next});
     });
-    runs = next;
+    starts = next;
   }
 }
 
 void RadixSort::addSteps(
     PlanBuilder &builder,
     const std::function<Pass(int, int64_t)> &passAt) const {
-  Tiling tiling(builder, *this);
   int64_t together = rowsAtOnce();
-  for (int64_t row = 0; row < rows; row += together) {
-    AnyArray runs = builder.temporary(
-        ScalarKind::Int64, {std::min(together, rows - row), passes, radix});
-    addCounting(builder, *this, row, runs);
-    for (int pass = 0; pass < passes; ++pass)
-      addSweep(builder, *this, tiling, passAt(pass, row), runs.select(1, pass));
-  }
+  builder.addTuned([&] {
+    for (int64_t row = 0; row < rows; row += together) {
+      Sweeps sweeps(builder, *this, std::min(together, rows - row));
+      sweeps.addCounting(row);
+      for (int pass = 0; pass < passes; ++pass)
+        sweeps.addPass(pass, passAt(pass, row));
+    }
+  });
 }

@@ -7,6 +7,17 @@
 
 namespace kdsl::planning {
 
+/// The elements that a group ranks together in shared memory.
+struct RadixTile {
+  /// The largest tile of `element` that is worth its registers.
+  static RadixTile largest(const PlanBuilder &builder, const Type &element);
+  /// This, or a smaller tile that is within the limits.
+  RadixTile fit(const PlanBuilder &builder, const Type &element) const;
+  int64_t size() const { return groupSize * items; }
+
+  int64_t groupSize, items;
+};
+
 struct RadixSort {
   /// What one pass reads and writes.
   struct Pass {
@@ -18,13 +29,13 @@ struct RadixSort {
   };
 
   int64_t rows, length;
-  /// The keys, with their code, from which all passes' digits are counted.
+  /// The keys, with their order, from which all passes' digits are counted.
   Accessor keys;
-  Symbol keyCode;
+  Symbol keyOrder;
   int passes;
-  /// What the passes move, with its code.
+  /// What the passes move, with its order.
   Type element;
-  Symbol elementCode;
+  Symbol elementOrder;
   /// What each element takes in the spare copy that passes alternate with.
   int64_t spareBytes;
 

@@ -12,14 +12,14 @@ namespace {
 struct Rows {
   Rows(const AnyArray &keys, const SortOptions &options);
 
-  /// Sorts by counting if a row fits in a group, and tells whether it does.
+  /// Sorts in one launch if a group can hold a row, and tells whether it can.
   bool addShortSort(PlanBuilder &builder, const Input &input,
                     const Output &output, bool givesPositions) const;
 
   Coordinates coordinates;
   int64_t count, length;
   int keyBytes;
-  Symbol code;
+  Symbol order;
 };
 } // namespace
 
@@ -28,7 +28,7 @@ Rows::Rows(const AnyArray &keys, const SortOptions &options)
       count(extentsOf(keys.shape(), coordinates[0]).elements()),
       length(extentsOf(keys.shape(), coordinates[1]).elements()),
       keyBytes(keys.element().size()),
-      code(Symbol::library("order", "by_key")(options.descending)) {
+      order(Symbol::library("order", "by_key")(options.descending)) {
   if (!keys.element().isScalar() || isComplex(keys.element().scalar()))
     rt::refuse("the keys of a sort must be bools, integers or floats, not ",
                keys.element().str());
@@ -41,15 +41,31 @@ bool Rows::addShortSort(PlanBuilder &builder, const Input &input,
       coordinates, givesPositions ? Type(ScalarKind::Int64) : input.type());
   if (count == 0 || length == 0)
     return true;
-  int64_t groupSize =
-      fitGroupSize(builder, 256, [&](int64_t size) { return size * keyBytes; });
-  if (length > groupSize)
+  int64_t groupSize = fitGroupSize(
+      builder, 256, [&](int64_t size) { return size * std::max(keyBytes, 4); });
+  if (length <= groupSize) {
+    builder.launch(Symbol::library("sort", "make_short_sort")(
+                       source.function, sink.function, order, input.type(),
+                       givesPositions, groupSize),
+                   gridFor(builder, ceilDiv(count, groupSize / length)),
+                   groupSize, {source.argument, sink.argument, count, length});
+    return true;
+  }
+
+  Type element = givesPositions ? Type::tuple({input.type(), ScalarKind::Int32})
+                                : input.type();
+  RadixTile tile = RadixTile::largest(builder, element).fit(builder, element);
+  if (length > tile.size())
     return false;
-  builder.launch(Symbol::library("sort", "make_short_sort")(
-                     source.function, sink.function, code, input.type(),
-                     givesPositions, groupSize),
-                 gridFor(builder, ceilDiv(count, groupSize / length)),
-                 groupSize, {source.argument, sink.argument, count, length});
+  tile.items = std::min<int64_t>(
+      tile.items, std::bit_ceil(uint64_t(ceilDiv(length, tile.groupSize))));
+  Symbol kernel = Symbol::library("sort", "make_tile_sort")(
+      source.function, sink.function, order, input.type(), givesPositions,
+      keyBytes, tile.groupSize, tile.items);
+  forEachGrid(builder, count, [&](int64_t first, int64_t grid) {
+    builder.launch(kernel, grid, tile.groupSize,
+                   {source.argument, sink.argument, first, length});
+  });
   return true;
 }
 
@@ -71,10 +87,10 @@ static void planInPlace(PlanBuilder &builder,
   RadixSort sort = {rows.count,
                     rows.length,
                     Input(arrays.front()).reader(rows.coordinates),
-                    rows.code,
+                    rows.order,
                     std::max(rows.keyBytes, 2),
                     element,
-                    rows.code,
+                    rows.order,
                     bytes};
   std::vector<AnyArray> spare;
   for (const AnyArray &array : arrays)
@@ -118,10 +134,10 @@ void kdsl::planArgsort(PlanBuilder &builder, const AnyArray &keys,
   RadixSort sort = {rows.count,
                     rows.length,
                     keyReader,
-                    rows.code,
+                    rows.order,
                     rows.keyBytes,
                     word,
-                    Symbol::library("order", "word_code"),
+                    Symbol::library("order", "BY_WORD"),
                     int64_t(word.size())};
   AnyArray spare = builder.temporary(word, {sort.rowsAtOnce(), rows.length});
 
@@ -136,7 +152,7 @@ void kdsl::planArgsort(PlanBuilder &builder, const AnyArray &keys,
     int32_t digit = pass % digitsPerWord, refill = digit ? -1 : 8 * pass;
     int64_t mask = pass + 1 == sort.passes ? (1LL << positionBits) - 1 : -1;
     return {{Symbol::library("order", "word_reader")(
-                 from.function, keyReader.function, rows.code),
+                 from.function, keyReader.function, rows.order),
              Operand::tuple({from.argument, keyReader.argument, row - sourceRow,
                              positionBits, refill})},
             {Symbol::library("order", "word_writer")(to.function),

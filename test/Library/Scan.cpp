@@ -21,6 +21,11 @@ class Line(NamedTuple):
 def compose(f: Line, g: Line) -> Line:
     return Line(f.slope * g.slope, f.offset * g.slope + g.offset)
 
+@kernel
+def inspect(words, values, out):
+    tile = kdsl.local_id(0)
+    out[tile, 0], out[tile, 1] = lookback.inspect((words, values), tile, int64(0))
+
 def make_look_back(look_back):
     @kernel
     def test(board, status, given, out):
@@ -103,7 +108,7 @@ TEST(Scan, MaximumAcrossGroups) {
 TEST(Scan, LengthsAroundEachTileInPlace) {
   Random random;
   for (bool exclusive : {false, true})
-    for (int64_t edge : {1, 4, 16, 32, 1024, 3840, 7680})
+    for (int64_t edge : {1, 4, 16, 32, 128, 3840, 7680})
       for (int64_t length : {edge - 1, edge, edge + 1}) {
         AnyArray x = upload(Int32, random.integers(3 * length, -99, 99));
         x = x.reshape({3, length});
@@ -195,11 +200,27 @@ TEST(Scan, LooksBackOverManyUnfinishedTiles) {
     Type pair = Type::tuple({UInt32, UInt32});
     AnyArray out = filled(UInt32, 2);
     own("make_look_back")(own(name)).kernel()[{1, 32}](
-        std::tuple(filled(UInt64, tiles), device().zeros(pair, {tiles, 2})),
+        std::tuple(filled(UInt64, {tiles, 1}),
+                   device().zeros(pair, {tiles, 2})),
         upload(Int64, status),
         AnyArray(device().upload(given).buffer(), pair, tiles), out);
     expectValues(out, {Number(expected), Number(expected * 7 + 9)});
   }
+}
+
+TEST(Scan, HalvesOfDifferentTotalsAreNotJoined) {
+  auto word = [](uint64_t half, uint64_t status) {
+    return half << 32 | status;
+  };
+  auto words =
+      device().upload({word(5, 1), word(3, 1), word(9, 2), word(3, 1),
+                       word(5, 1), word(0, 0), word(9, 2), word(4, 2)});
+  AnyArray out = filled(Int64, {4, 2});
+  own("inspect").kernel()[{1, 4}](words.reshape({4, 2}), filled(Int64, {0, 2}),
+                                  out);
+  expectValues(out.select(1, 0), {1, 0, 0, 2});
+  expectValues(out.select(1, 1).slice(0, {.step = 3}),
+               {Number(word(3, 5)), Number(word(4, 9))});
 }
 
 TEST(Scan, DeterministicRunsRepeatTheirBits) {

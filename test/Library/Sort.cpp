@@ -97,6 +97,17 @@ TEST(Sort, LengthsAroundEachTile) {
   }
 }
 
+// A tile is filled up with copies of the last key there is.
+TEST(Sort, FillersDisplaceNoEqualKey) {
+  for (int64_t length : {300, 13'001}) {
+    auto ends = [&](Number last) {
+      return tabulate(length, [&](int64_t i) { return i % 3 ? last : i % 7; });
+    };
+    expectSort(Variant::Pairs, upload(Float32, ends(std::nanl(""))));
+    expectSort(Variant::Pairs, upload(Int8, ends(-128)), 0, true);
+  }
+}
+
 TEST(Sort, FloatsAreInNumPysOrder) {
   Number nan = std::nanl("");
   Numbers special = {nan, -0.0, inf, 0.0, -nan, -1e-40, -inf, 1.5, -0.0, -1.5};
@@ -202,7 +213,7 @@ TEST(Sort, MistakesAreRefused) {
 
 static const Module &helpers() {
   static const Module *module = new Module(load(R"(
-import group, rank
+import group, rank, sweep
 
 @kernel
 def shuffle(x):
@@ -214,6 +225,13 @@ def shuffle(x):
 def is_misplaced(key, index, repeated):
     i = index[0]
     return key != (i // 2 if i < 2 * repeated else i - repeated)
+
+def make_count_earlier(window):
+    @kernel
+    def test(board, turn: uint8, out):
+        cell = board.size + kdsl.local_id(0)
+        out[kdsl.local_id(0)] = sweep.count_earlier(board, cell, turn, window)
+    return test
 
 @kernel
 def rank_twice(digits, out):
@@ -237,6 +255,28 @@ TEST(Rank, IsStableInAnyGroup) {
         before +=
             std::pair(sign * digits[j], j) < std::pair(sign * digits[i], i);
       return before;
+    });
+  }
+}
+
+// Where groups run one after another, a sweep always finds a running count next
+// to it. So this test writes the board itself.
+TEST(Sort, LooksBackOverManyUnfinishedTiles) {
+  constexpr int64_t tiles = 14, digits = 256;
+  // Each digit has its nearest running count at another distance.
+  auto distanceOf = [](int64_t digit) { return 1 + digit % 10; };
+  for (auto [window, turn] : {std::pair(1, 0), {4, 0}, {4, 2}}) {
+    Numbers board = tabulate(tiles * digits, [&](int64_t cell) {
+      int64_t distance = tiles - cell / digits;
+      int64_t beyond = distance - distanceOf(cell % digits);
+      int64_t status = beyond < 0 ? 1 : beyond == 0 ? 2 : 0;
+      return (distance * 4 + status) ^ turn;
+    });
+    AnyArray out = filled(Int64, digits);
+    helpers().instantiate("make_count_earlier", {window})[{1, digits}](
+        upload(UInt32, board), turn, out);
+    expectEach(out, [&](int64_t digit) {
+      return distanceOf(digit) * (distanceOf(digit) + 1) / 2;
     });
   }
 }
