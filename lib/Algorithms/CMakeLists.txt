@@ -16,6 +16,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   Reduce.cpp
   Roots.cpp
   Scan.cpp
+  SharedModule.cpp
   Sort.cpp
   Symbol.cpp
   Transform.cpp

@@ -2,6 +2,7 @@
 
 #include "PlanState.h"
 #include "Planning.h"
+#include "SharedModule.h"
 #include "TuningState.h"
 #include "kdsl/Runtime/Internal/Reach.h"
 
@@ -91,8 +92,12 @@ void PlanBuilder::launch(const Symbol &kernel, Dim3 grid, Dim3 block,
         use(*state, leaf.view->buffer());
       return leaf.scalar ? *leaf.scalar : *leaf.view;
     }));
+  std::vector<Type> types;
+  std::ranges::transform(arguments, std::back_inserter(types), &Operand::type);
+  Kernel made = kernel.kernel();
+  planning::SharedModule::get().countUse(made, types);
   state->steps.emplace_back(Plan::State::Launch{
-      kernel.kernel(), grid, block, std::move(arguments), std::move(examples)});
+      made, grid, block, std::move(arguments), std::move(examples)});
 }
 
 void PlanBuilder::clear(const AnyArray &array) {

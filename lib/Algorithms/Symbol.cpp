@@ -1,15 +1,10 @@
 #include "kdsl/Algorithms/Symbol.h"
 
 #include "Planning.h"
+#include "SharedModule.h"
 
 using namespace kdsl;
-
-/// An empty module, for the kernels that need only the library.
-static const Module &sharedModule() {
-  // Never destroyed: by then, the drivers that hold its kernels may be gone.
-  static const auto *module = new Module(Module::fromString(""));
-  return *module;
-}
+using planning::SharedModule;
 
 Symbol::Symbol(Module module, std::string name)
     : constant(Constant::named(std::move(name))), module(std::move(module)) {}
@@ -44,9 +39,11 @@ Symbol Symbol::call(const std::vector<Symbol> &arguments) const {
 }
 
 Kernel Symbol::kernel() const {
-  return module.value_or(sharedModule()).kernelOf(constant);
+  return module ? module->kernelOf(constant)
+                : SharedModule::get().kernelOf(constant);
 }
 
 Type Symbol::resultType(const std::vector<Type> &arguments) const {
-  return module.value_or(sharedModule()).resultType(constant, arguments);
+  return (module ? *module : SharedModule::get().current())
+      .resultType(constant, arguments);
 }

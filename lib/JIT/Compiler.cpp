@@ -31,7 +31,7 @@ Compiler::~Compiler() {
   // Compile-time values may nest as deeply when freed as when made.
   try {
     onLargeStack([&] { program.reset(); });
-  } catch (const Error &) {
+  } catch (const std::exception &) {
     program.reset();
   }
 }

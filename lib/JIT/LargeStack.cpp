@@ -18,3 +18,16 @@ void kdsl::jit::runOnLargeStack(void *(*function)(void *), void *argument) {
              std::generic_category().message(error));
   pthread_join(thread, nullptr);
 }
+
+void kdsl::jit::rethrowAsError() {
+  try {
+    throw;
+  } catch (const std::bad_alloc &) {
+    rt::fail(Error::Kind::OutOfMemory, "the compiler is out of memory");
+  } catch (const std::system_error &error) {
+    rt::fail(Error::Kind::OutOfMemory,
+             "the system refused the compiler: ", error.what());
+  } catch (const std::logic_error &error) {
+    rt::fail(Error::Kind::Source, "the compiler failed: ", error.what());
+  }
+}

@@ -3,6 +3,7 @@
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -14,6 +15,7 @@
 #include "llvm/Target/TargetMachine.h"
 
 #include <csetjmp>
+#include <stdexcept>
 
 using namespace mlir;
 using namespace kdsl::target;
@@ -37,9 +39,20 @@ static thread_local Recovery recovery;
 /// same way, but takes over the host's signal handlers.
 static void recoverFromFatalError(void *, const char *reason, bool) {
   if (!recovery.point)
-    return;
+    throw std::logic_error(reason);
   recovery.reason = reason;
   std::longjmp(*recovery.point, 1);
+}
+
+/// LLVM would abort. This is what its calls of `new` do in the same plight.
+static void throwBadAlloc(void *, const char *, bool) {
+  throw std::bad_alloc();
+}
+
+// This LLVM is ours alone, and the front end uses it before any back end does.
+[[gnu::constructor]] static void installErrorHandlers() {
+  llvm::install_fatal_error_handler(recoverFromFatalError);
+  llvm::install_bad_alloc_error_handler(throwBadAlloc);
 }
 
 struct LLVMCompiler::Handler : llvm::DiagnosticHandler {
@@ -85,9 +98,6 @@ struct LLVMCompiler::Handler : llvm::DiagnosticHandler {
 LLVMCompiler::LLVMCompiler(Location location,
                            const MachineDescription &description)
     : location(location), context(std::make_unique<llvm::LLVMContext>()) {
-  static std::once_flag once;
-  std::call_once(once, llvm::install_fatal_error_handler, recoverFromFatalError,
-                 nullptr);
   context->setDiagnosticHandler(std::make_unique<Handler>(*this));
 
   std::shared_lock lock(getLLVMMutex());
@@ -111,16 +121,19 @@ LogicalResult LLVMCompiler::guard(function_ref<void()> step) {
   std::shared_lock lock(getLLVMMutex());
   std::jmp_buf point;
   recovery.point = &point;
-  if (setjmp(point) == 0) {
-    step();
-  } else {
-    report(recovery.reason);
-    // The abandoned passes still refer to these, so they must stay.
+  llvm::scope_exit leave([] { recovery.point = nullptr; });
+  // The passes that were cut short still refer to these, so they must stay.
+  llvm::scope_exit abandon([this] {
     std::ignore = module.release();
     std::ignore = context.release();
     std::ignore = machine.release();
+  });
+  if (setjmp(point) == 0) {
+    step();
+    abandon.release();
+  } else {
+    report(recovery.reason);
   }
-  recovery.point = nullptr;
   return failure(hasFailed);
 }
 

@@ -5,6 +5,7 @@
 #include "LLVMCompiler.h"
 
 #include "lld/Common/Driver.h"
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <fcntl.h>
@@ -22,9 +23,11 @@ static std::string getPath(int descriptor) {
 
 static Error runLld(int input, int output, ArrayRef<std::string> libraries) {
   std::string from = getPath(input), to = getPath(output);
+  // At its limit of errors, lld would end the process.
   std::vector<const char *> arguments = {
-      "ld.lld",     "-shared", "--no-undefined", "--threads=1",
-      from.c_str(), "-o",      to.c_str(),       "--as-needed"};
+      "ld.lld",      "-shared",         "--no-undefined",
+      "--threads=1", "--error-limit=0", from.c_str(),
+      "-o",          to.c_str(),        "--as-needed"};
   for (const std::string &library : libraries)
     arguments.push_back(library.c_str());
 
@@ -38,20 +41,32 @@ static Error runLld(int input, int output, ArrayRef<std::string> libraries) {
   return Error::success();
 }
 
+/// Takes all that comes, come what may, since the writer would wait for ever.
+static Error readAll(int pipe, SmallVectorImpl<char> &bytes) {
+  llvm::scope_exit drain([&] {
+    std::array<char, 4096> rest;
+    while (read(pipe, rest.data(), rest.size()) > 0) {
+    }
+  });
+  return sys::fs::readNativeFileToEOF(pipe, bytes);
+}
+
 static Expected<std::string> linkFile(int input,
                                       ArrayRef<std::string> libraries) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return errorCodeToError(errnoAsErrorCode());
+  llvm::scope_exit closeReader([&] { close(ends[0]); });
   SmallString<0> image;
-  std::future<Error> reading = std::async(std::launch::async, [&] {
-    return sys::fs::readNativeFileToEOF(ends[0], image);
-  });
-  Error linking = runLld(input, ends[1], libraries);
-  close(ends[1]);
-  Error error = joinErrors(std::move(linking), reading.get());
-  close(ends[0]);
-  if (error)
+  std::future<Error> reading;
+  Error linking = [&] {
+    // The reader ends only then, and its future waits for it.
+    llvm::scope_exit closeWriter([&] { close(ends[1]); });
+    reading =
+        std::async(std::launch::async, [&] { return readAll(ends[0], image); });
+    return runLld(input, ends[1], libraries);
+  }();
+  if (Error error = joinErrors(std::move(linking), reading.get()))
     return error;
   return std::string(image);
 }

@@ -7,6 +7,7 @@ kdsl_add_test_program(kdsl-api-tests
   ModuleTest.cpp
   NpyTest.cpp
   ReportTest.cpp
+  ScarcityTest.cpp
   TunerTest.cpp
   TuningFileTest.cpp)
 target_link_libraries(kdsl-api-tests PRIVATE GTest::gtest_main)

@@ -67,6 +67,24 @@ TEST(Plans, ChoicesOverridePreferredValues) {
   EXPECT_EQ(asked[0].subject.sizeClass, 256);
 }
 
+TEST(Plans, TheLibraryForgetsOldKernelsButPlansKeepTheirs) {
+  AnyArray x = iota(Int32, 3), y = filled(Int32, 3);
+  auto copyOf = [](const AnyArray &from, const AnyArray &to) {
+    PlanBuilder builder(device());
+    planCopy(builder, from, to);
+    return builder;
+  };
+  Plan old = copyOf(x, y).build();
+  for (int i = 0; i < 512; ++i) {
+    Type box = Type::record("Box", {"f" + std::to_string(i)}, {Int32});
+    copyOf({x.buffer(), box, 3}, {y.buffer(), box, 3});
+  }
+  EXPECT_NE(&copyOf(x, y).build().kernels()[0].kernel.name(),
+            &old.kernels()[0].kernel.name());
+  old.run();
+  expectValues(y, {0, 1, 2});
+}
+
 TEST(Plans, PlaceholdersHaveNoMemory) {
   PlanBuilder builder(device()), other(device());
   AnyArray x = builder.parameter("x", Int32, 3);

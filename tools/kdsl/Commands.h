@@ -48,15 +48,13 @@ public:
   /// The module with these constants replaced, or added if it lacks them.
   Module withConstants(const Choices &choices) const;
   /// What the tuning of a launch of kernel() is stored under. An edit of the
-  /// file or of a -D changes it, since it may make a candidate wrong.
+  /// file, an import or a -D changes it, since it may make a candidate wrong.
   TuningSubject subject(std::span<const Argument> arguments) const;
 
   const Options &options;
   Module module;
 
 private:
-  std::string text() const;
-
   size_t printedWarnings = 0;
 };
 

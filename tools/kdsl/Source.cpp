@@ -58,18 +58,19 @@ std::optional<int64_t> Source::constant(const std::string &name) const {
   }
 }
 
-std::string Source::text() const {
+static std::string readAgain(const std::filesystem::path &path) {
   std::error_code unknown;
-  if (!std::filesystem::is_regular_file(options.file, unknown))
-    throw UsageError("only a regular file can be tuned, not '" + options.file +
+  if (!std::filesystem::is_regular_file(path, unknown))
+    throw UsageError("only a regular file can be tuned, not '" + path.string() +
                      "'");
-  std::ifstream file(options.file, std::ios::binary);
-  return {std::istreambuf_iterator(file), {}};
+  std::ifstream file(path, std::ios::binary);
+  std::string text(std::istreambuf_iterator<char>(file), {});
+  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
 Module Source::withConstants(const Choices &choices) const {
   ModuleOptions changed = moduleOptions(options);
-  std::string source = text();
+  std::string source = readAgain(options.file);
   for (const auto &[name, value] : choices) {
     if (constant(name))
       changed.definitions.emplace_back(name, std::to_string(value));
@@ -80,10 +81,8 @@ Module Source::withConstants(const Choices &choices) const {
 }
 
 /// FNV-1a, in hexadecimal. It is a part of stored names, so it never changes.
-/// Neither a byte order mark nor the kind of line ends counts.
+/// The kind of line ends does not count.
 static std::string fingerprint(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF"))
-    text.remove_prefix(3);
   uint64_t hash = 0xcbf29ce484222325;
   for (unsigned char byte : text)
     if (byte != '\r')
@@ -94,7 +93,9 @@ static std::string fingerprint(std::string_view text) {
 }
 
 TuningSubject Source::subject(std::span<const Argument> arguments) const {
-  std::string source = text(), types;
+  std::string source, types;
+  for (const auto &file : module.sourceFiles())
+    source += readAgain(file);
   for (const std::string &definition : options.definitions)
     source += "\n" + definition;
   for (const Type &type : kernel().typesFor(arguments))
