@@ -168,9 +168,10 @@ void LowerReports::runOnOperation() {
 }
 
 std::vector<LocatedReportSite> kdsl::takeReportSites(func::FuncOp kernel) {
-  unsigned count = kernel.getNumArguments();
-  Attribute table =
-      count ? kernel.removeArgAttr(count - 1, reportSitesAttrName) : nullptr;
+  // Later passes may have added parameters after the buffer.
+  Attribute table;
+  for (unsigned index = 0; !table && index < kernel.getNumArguments(); ++index)
+    table = kernel.removeArgAttr(index, reportSitesAttrName);
   if (!table)
     return {};
   std::vector<LocatedReportSite> sites;

@@ -85,6 +85,7 @@ TEST(Bundle, OfVersion1KeepsWhatOnlyAGpuNeeds) {
   auto image = std::ranges::find(bundle.images, "sm_90", &KernelImage::target);
   ASSERT_NE(image, bundle.images.end());
   EXPECT_EQ(image->launch.lanesPerThread, 2U);
+  EXPECT_TRUE(image->launch.takesReportBuffer);
   EXPECT_EQ(image->launch.sharedBytes, 512U);
   EXPECT_EQ(image->parameters[0].type.str(), "Cell[:]");
   EXPECT_FALSE(image->parameters[0].written);
