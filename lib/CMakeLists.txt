@@ -16,7 +16,8 @@ add_library(kdsl::kdsl ALIAS kdsl)
 target_link_libraries(kdsl PUBLIC kdsl-runtime PRIVATE kdsl_llvm_archives)
 
 # As with libc++, the name that `-lkdsl` finds is a script for both libraries.
+# Its comment tells ldconfig to pass it by.
 set(script ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/kdsl.ld)
-file(CONFIGURE OUTPUT ${script} CONTENT
-     "INPUT(libkdsl${KDSL_LIBRARY_SUFFIX} libkdsl-runtime${KDSL_LIBRARY_SUFFIX})\n")
+file(CONFIGURE OUTPUT ${script} CONTENT "/* GNU ld script */
+INPUT(libkdsl${KDSL_LIBRARY_SUFFIX} libkdsl-runtime${KDSL_LIBRARY_SUFFIX})\n")
 file(CREATE_LINK kdsl.ld ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libkdsl.so SYMBOLIC)

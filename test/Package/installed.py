@@ -38,6 +38,10 @@ class Outsider(unittest.TestCase):
         self.run_("cmake", "--install", BUILD, "--prefix", self.root / "first")
         return (self.root / "first").rename(self.root / "moved é")
 
+    def pack(self, kind):
+        config = BUILD / "CPackConfig.cmake"
+        self.run_("cpack", "--config", config, "-G", kind, "-B", self.project)
+
     def build_and_run(self, prefix, compiler="g++", generator="Ninja"):
         self.run_(
             *("cmake", "-B", self.build, "-G", generator),
@@ -101,7 +105,7 @@ class Outsider(unittest.TestCase):
 
     @unittest.skipUnless(FULL, "needs KDSL_FULL_TESTS")
     def test_archive_with_clang_and_make(self):
-        self.run_("cpack", "--config", BUILD / "CPackConfig.cmake", "-GTGZ", "-B.")
+        self.pack("TGZ")
         shutil.unpack_archive(next(self.project.glob("*.tar.gz")), self.root / "tar")
         (prefix,) = (self.root / "tar").iterdir()
         self.build_and_run(prefix, "clang++-22", "Unix Makefiles")
@@ -110,7 +114,7 @@ class Outsider(unittest.TestCase):
 
     @unittest.skipUnless(FULL, "needs KDSL_FULL_TESTS")
     def test_deb(self):
-        self.run_("cpack", "--config", BUILD / "CPackConfig.cmake", "-GDEB", "-B.")
+        self.pack("DEB")
         (package,) = self.project.glob("*.deb")
         depends = self.run_("dpkg-deb", "--field", package, "Depends")
         self.assertIn("libstdc++6", depends)
