@@ -31,7 +31,7 @@ StringRef kdsl::getMathFunctionName(Operation *op) {
 
 static bool mayApproximate(Operation *op) {
   using namespace math;
-  if (!isa<CosOp, ExpOp, LogOp, Log10Op, Log2Op, SinOp>(op))
+  if (!isa<CosOp, ExpOp, Exp2Op, LogOp, Log10Op, Log2Op, SinOp>(op))
     return false;
   auto flags = cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr();
   return op->getResult(0).getType().isF32() && flags &&
@@ -114,6 +114,18 @@ static void replaceWithCall(Operation *op, StringRef symbol,
   op->erase();
 }
 
+/// Both vendors' `exp2` is one instruction, and several more that let its
+/// result be subnormal. Neither library has a function without those.
+static void replaceWithBareExp2(math::Exp2Op op, MathLibrary library) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  StringAttr name = b.getStringAttr(library == MathLibrary::Ocml
+                                        ? "llvm.amdgcn.exp2"
+                                        : "llvm.nvvm.ex2.approx.ftz");
+  op->replaceAllUsesWith(LLVM::CallIntrinsicOp::create(
+      b, op.getType(), name, ValueRange(op.getOperand())));
+  op.erase();
+}
+
 namespace {
 struct CallMathLibrary : kdsl::impl::CallMathLibraryBase<CallMathLibrary> {
   using Base::Base;
@@ -125,6 +137,9 @@ struct CallMathLibrary : kdsl::impl::CallMathLibraryBase<CallMathLibrary> {
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
     getOperation()->walk([&](Operation *op) {
+      if (auto exp2 = dyn_cast<math::Exp2Op>(op);
+          exp2 && library != MathLibrary::Libm && mayApproximate(op))
+        return replaceWithBareExp2(exp2, library);
       std::string symbol = getSymbol(op, library);
       if (!symbol.empty())
         replaceWithCall(op, symbol, library, symbols);

@@ -25,6 +25,9 @@ gpu.module @kernels {
     // AMD-NEXT: llvm.call @__ocml_sin_f64
     // NV-NEXT:  llvm.call @__nv_sin(
     %5 = math.sin %y fastmath<fast> : f64
+    // AMD-NEXT: llvm.call_intrinsic "llvm.amdgcn.exp2"
+    // NV-NEXT:  llvm.call_intrinsic "llvm.nvvm.ex2.approx.ftz"
+    %power = math.exp2 %x fastmath<fast> : f32
     // AMD-NEXT: llvm.call @__ocml_hypot_f64
     // NV-NEXT:  %[[LENGTH:.*]] = llvm.call @__nv_hypot(
     // NV:       arith.minnumf %[[LENGTH]]

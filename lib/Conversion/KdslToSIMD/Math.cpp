@@ -47,7 +47,7 @@ Value SimdWave::convertToInteger(ir::FloatToIntOp op, Value value, Type type) {
 
 /// Within 2 ulp. The library's takes every lane that underflows through a
 /// scalar call, and in a Gaussian most of them do.
-Value SimdWave::computeExp(Value x) {
+Value SimdWave::computeExp(Value x, bool isBaseTwo) {
   Type reals = x.getType(), integers = getVectorType(i32);
   auto real = [&](float value) {
     return shapeLike(arith::ConstantOp::create(b, b.getF32FloatAttr(value)), x);
@@ -55,19 +55,24 @@ Value SimdWave::computeExp(Value x) {
   auto multiplyAdd = [&](Value factor, Value other, Value addend) {
     return LLVM::FMulAddOp::create(b, reals, ValueRange{factor, other, addend});
   };
-  Value vanishes =
-      make<arith::CmpFOp>(arith::CmpFPredicate::OLT, x, real(-104));
-  Value overflows = make<arith::CmpFOp>(arith::CmpFPredicate::OGT, x, real(89));
+  Value least = real(isBaseTwo ? -150 : -104);
+  Value most = real(isBaseTwo ? 128 : 89);
+  Value vanishes = make<arith::CmpFOp>(arith::CmpFPredicate::OLT, x, least);
+  Value overflows = make<arith::CmpFOp>(arith::CmpFPredicate::OGT, x, most);
   x = make<arith::SelectOp>(vanishes, real(0),
-                            make<arith::SelectOp>(overflows, real(89), x));
+                            make<arith::SelectOp>(overflows, most, x));
 
-  // x is n ln 2 + rest. Adding `shifter` rounds n into the lowest bits, and ln
-  // 2 is split so that n times its first part is exact.
+  // The result is 2 ** n * exp(rest). Adding `shifter` rounds n into the lowest
+  // bits, and ln 2 is split so that n times its first part is exact.
   constexpr float shifter = 0x1.8p23, ln2High = 0x1.63p-1;
   constexpr float ln2Low = std::numbers::ln2 - ln2High;
-  Value shifted = multiplyAdd(x, real(std::numbers::log2e), real(shifter));
+  Value shifted =
+      multiplyAdd(x, real(isBaseTwo ? 1 : std::numbers::log2e), real(shifter));
   Value n = make<arith::SubFOp>(shifted, real(shifter));
-  Value rest = multiplyAdd(n, real(-ln2Low), multiplyAdd(n, real(-ln2High), x));
+  Value rest = isBaseTwo ? make<arith::MulFOp>(make<arith::SubFOp>(x, n),
+                                               real(std::numbers::ln2))
+                         : multiplyAdd(n, real(-ln2Low),
+                                       multiplyAdd(n, real(-ln2High), x));
   Value result = real(1.0F / 5040);
   for (float factorial : {720, 120, 24, 6, 2, 1, 1})
     result = multiplyAdd(result, rest, real(1 / factorial));
@@ -88,8 +93,8 @@ Value SimdWave::computeExp(Value x) {
 
 Value SimdWave::callVectorFunction(Operation *op, ValueRange operands) {
   Type element = getElementTypeOrSelf(operands.front());
-  if (isa<math::ExpOp>(op) && element.isF32())
-    return computeExp(operands.front());
+  if (isa<math::ExpOp, math::Exp2Op>(op) && element.isF32())
+    return computeExp(operands.front(), isa<math::Exp2Op>(op));
   int64_t width = host.vectorBits / element.getIntOrFloatBitWidth();
   std::string suffix = getVectorFunctionSuffix(op, host.vectorBits);
   const auto *symbol = llvm::find_if(host.vectorFunctions, [&](StringRef name) {

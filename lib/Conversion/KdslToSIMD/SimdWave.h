@@ -172,7 +172,7 @@ protected:
   //===--------------------------------------------------------------------===//
 
   Value convertToInteger(ir::FloatToIntOp op, Value value, mlir::Type type);
-  Value computeExp(Value x);
+  Value computeExp(Value x, bool isBaseTwo);
   /// Null if there is no vector form of `op`.
   Value callVectorFunction(mlir::Operation *op, mlir::ValueRange operands);
   /// Emits a varying op for which the host has no vector instruction.
