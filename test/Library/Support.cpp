@@ -97,8 +97,8 @@ Sequences::Sequences(const Shape &shape, const Shape &axes) {
   length = offsets.size();
 }
 
-Plan runPlan(const Steps &steps, Limits limits) {
-  PlanBuilder builder(device(), limits);
+Plan runPlan(const Steps &steps, Limits limits, const Choices &choices) {
+  PlanBuilder builder(device(), limits, choices);
   steps(builder);
   Plan plan = builder.build();
   plan.run();

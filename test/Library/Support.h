@@ -65,7 +65,8 @@ private:
 using Steps = std::function<void(PlanBuilder &)>;
 /// Builds a plan with no parameters, and runs it. A wide sweep also does what
 /// expectNoScratch does.
-Plan runPlan(const Steps &steps, Limits limits = {});
+Plan runPlan(const Steps &steps, Limits limits = {},
+             const Choices &choices = {});
 /// On the emulator, expects the plan's kernels to compile with no scratch
 /// memory for each AMD target that is tuned as the emulated one is.
 void expectNoScratch(const Plan &plan);
