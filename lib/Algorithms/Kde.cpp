@@ -3,13 +3,13 @@
 #include "Planning.h"
 #include "kdsl/Algorithms/Reduce.h"
 
+#include <bit>
+
 using namespace kdsl;
 using namespace kdsl::planning;
 
-/// With fewer points, most items of the tiled kernel would have none.
-static constexpr int64_t enoughPoints = 256;
-/// With more variables, its points would not fit in registers.
-static constexpr int64_t mostVariables = 8;
+/// With more variables, even one point would not fit in an item's registers.
+static constexpr int64_t mostVariables = 16;
 
 Symbol kdsl::normalDensity() { return Symbol::library("kde", "normal"); }
 
@@ -22,25 +22,59 @@ static AnyArray asRows(std::string_view what, const AnyArray &array) {
 }
 
 /// Gives partial sums, with a column for each point.
-static AnyArray addTiled(PlanBuilder &builder, const AnyArray &samples,
-                         const AnyArray &points, const AnyArray &widths,
-                         const Symbol &g) {
+static AnyArray addSums(PlanBuilder &builder, const AnyArray &samples,
+                        const AnyArray &points, const AnyArray &widths,
+                        const Symbol &g) {
   const Type &type = samples.element();
   int64_t variables = widths.size(), count = points.shape()[0];
-  int64_t groupSize = fitGroupSize(builder, 128, [&](int64_t size) {
-    return size * variables * int64_t(type.size());
-  });
-  int64_t items = count >= 16 * enoughPoints ? 4 : 1;
-  int64_t blocks = ceilDiv(count, groupSize * items);
+  int64_t sampleCount = samples.shape()[0];
+  int64_t units = builder.device().info().computeUnits;
+  bool onCpu = isCpu(builder);
+  Tuning tuning = builder.tuning("kde", type, count);
+  // An item's points take at most 32 registers.
+  int64_t room = std::max<int64_t>(128 / (variables * type.size()), 1);
+  int64_t items = tuning.choose("items", onCpu ? 2 : 8, {2, 4, 8, 16});
+  items = std::bit_floor(
+      uint64_t(std::clamp<int64_t>(items, 1, std::min(room, count))));
+  int64_t groupSize = tuning.choose("group", 128, {64, 128, 256});
+  groupSize = fitGroupSize(builder, std::clamp<int64_t>(groupSize, 1, 256));
+  int64_t inFlight = items < 4 ? 8 : 4;
+  int64_t turn = tuning.choose("turn", onCpu ? 1 : inFlight, {1, 2, 4, 8});
+  turn = std::clamp<int64_t>(turn, 1, ceilDiv(room, 2));
+  // How many groups each compute unit should get.
+  int64_t load = tuning.choose("load", onCpu ? 8 : 64, {8, 16, 32, 64});
+  load = std::clamp<int64_t>(load, 1, 128);
+
+  // Neighbouring items take neighbouring points, if enough of them get one.
+  int64_t holders = ceilDiv(count, items);
+  bool arePointsAcross = holders >= std::min(groupSize, sampleCount);
+  int64_t blocks = arePointsAcross ? ceilDiv(holders, groupSize) : holders;
   // Where the points alone would not fill the device, the samples are divided.
-  int64_t parts =
-      std::min(ceilDiv(samples.shape()[0], groupSize),
-               ceilDiv(16 * builder.device().info().computeUnits, blocks));
-  AnyArray sums = builder.temporary(type, {parts, count});
-  builder.launch(Symbol::library("kde", "make_tiled")(g, type, variables,
-                                                      groupSize, items),
-                 gridFor(builder, blocks * parts), groupSize,
-                 {samples, points, widths, sums});
+  int64_t partsPerGroup = arePointsAcross ? 1 : groupSize;
+  // Long parts repay an item for its points and sums, but idle units cost more.
+  auto layersFor = [&](int64_t groupsPerUnit, int64_t partLength) {
+    return std::min(groupsPerUnit * units / blocks,
+                    ceilDiv(sampleCount, partLength * partsPerGroup));
+  };
+  int64_t layers = std::clamp<int64_t>(
+      std::max(layersFor(load, 128), layersFor(load / 8, 8)), 1,
+      builder.limits().groups);
+  int64_t parts = std::min(layers * partsPerGroup, sampleCount);
+  AnyArray sums = arePointsAcross
+                      ? builder.temporary(type, {parts, count})
+                      : builder.temporary(type, {count, parts}).transpose();
+
+  Symbol kernel = Symbol::library("kde", "make_sums")(
+      g, type, variables, items, turn, arePointsAcross ? 0 : 1);
+  if (!arePointsAcross) {
+    builder.launch(kernel, {layers, blocks}, groupSize,
+                   {samples, points, widths, sums, 0});
+    return sums;
+  }
+  forEachGrid(builder, blocks, [&](int64_t first, int64_t grid) {
+    builder.launch(kernel, {grid, layers}, groupSize,
+                   {samples, points, widths, sums, first});
+  });
   return sums;
 }
 
@@ -66,9 +100,11 @@ void kdsl::planKde(PlanBuilder &builder, const AnyArray &samples,
   requireShape("the density", pdf.shape(), pointCount);
 
   Output means = pdf.after({Symbol::library("transforms", "divide"), {count}});
-  if (pointCount >= enoughPoints && variables <= mostVariables)
-    return planReduce(builder, addTiled(builder, rows, points, widths, g),
-                      means, Operation::sum(), 0);
+  if (pointCount > 0 && variables <= mostVariables)
+    return builder.addTuned([&] {
+      planReduce(builder, addSums(builder, rows, points, widths, g), means,
+                 Operation::sum(), 0);
+    });
   // The first variable gives the terms their shape, and the order of memory.
   Input terms = Input(rows.select(1, 0).broadcastTo({pointCount, count}))
                     .then({Symbol::library("kde", "make_term")(g),

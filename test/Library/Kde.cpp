@@ -53,10 +53,10 @@ TEST(Kde, KnownValues) {
   EXPECT_NEAR(pdf[1], 0.22646662345731042, 1e-16);
 }
 
-TEST(Kde, SizesAroundEachTile) {
+TEST(Kde, SizesAroundEachGroup) {
   Random random;
-  for (int64_t count : {1, 127, 128, 129, 401})
-    for (int64_t points : {0, 1, 255, 256, 257})
+  for (int64_t count : {1, 127, 129, 401})
+    for (int64_t points : {0, 1, 9, 256, 1025})
       expectKde(random, Float32, count, points, 1);
   for (int64_t points : {4096, 4097, 4607})
     expectNoScratch(expectKde(random, Float32, 13, points, 3));
@@ -69,7 +69,19 @@ TEST(Kde, AnyNumberOfVariables) {
     expectKde(random, random.pick({Float32, Float64}), random.integer(1, 300),
               random.integer(1, 600), random.integer(1, 12));
   expectNoScratch(expectKde(random, Float64, 5, 4099, 8));
-  expectKde(random, Float64, 5, 300, 9);
+  expectNoScratch(expectKde(random, Float64, 5, 300, 16));
+  expectKde(random, Float64, 5, 300, 17);
+}
+
+TEST(Kde, FarFromZeroAndFarFromTheSamples) {
+  auto at = [](Number sample, Number point, Number h) {
+    return download(kde(upload(Float32, {sample}), upload(Float32, {point}),
+                        upload(Float32, {h})))[0];
+  };
+  EXPECT_NEAR(at(1e6, 1e6 + 0.25, 0.375) * 0.375 / normal(0.25 / 0.375), 1,
+              1e-6);
+  // This density is a subnormal number.
+  EXPECT_NEAR(at(0, 13.5, 1) / normal(13.5), 1, 1e-4);
 }
 
 TEST(Kde, OwnDensityOnASmallDevice) {
