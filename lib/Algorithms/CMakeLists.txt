@@ -5,6 +5,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   Histogram.cpp
   Kde.cpp
   Matmul.cpp
+  MatmulTiling.cpp
   Operation.cpp
   Plan.cpp
   PlanBuilder.cpp

@@ -28,7 +28,7 @@ static Complexes multiply(const AnyArray &a, const AnyArray &b) {
 
 static Plan expectMatmul(const AnyArray &a, const AnyArray &b,
                          ScalarKind result, MatmulOptions options = {},
-                         Limits limits = {}) {
+                         Limits limits = {}, const Choices &choices = {}) {
   SCOPED_TRACE(a.type().str() + a.shape().str() + " @ " + b.type().str() +
                b.shape().str());
   int64_t batches = a.shape()[0] == 1 ? b.shape()[0] : a.shape()[0];
@@ -43,7 +43,7 @@ static Plan expectMatmul(const AnyArray &a, const AnyArray &b,
                    options.transposeB ? b.transpose({0, 2, 1}) : b, out,
                    options);
       },
-      limits);
+      limits, choices);
   EXPECT_LE(relativeError(out, multiply(whole(a), whole(b))),
             result == ScalarKind::Complex64    ? 1e-6
             : result == ScalarKind::Complex128 ? 1e-14
@@ -58,15 +58,87 @@ TEST(Matmul, PartialTiles) {
 
 TEST(Matmul, SizesAroundEachTile) {
   Random random;
-  for (Shape sizes : {Shape(0, 4, 5), Shape(4, 0, 5), Shape(1, 1, 1),
-                      Shape(31, 15, 33), Shape(32, 16, 32), Shape(63, 17, 65),
-                      Shape(64, 32, 64), Shape(131, 37, 67)}) {
+  for (Shape sizes :
+       {Shape(0, 4, 5), Shape(4, 0, 5), Shape(31, 0, 33), Shape(1, 1, 1),
+        Shape(31, 15, 33), Shape(32, 16, 32), Shape(63, 17, 65),
+        Shape(64, 32, 64), Shape(131, 37, 67)}) {
     Plan plan =
         expectMatmul(factor(random, Float32, {1, sizes[0], sizes[1]}),
                      factor(random, Float32, {1, sizes[1], sizes[2]}), Float32);
     if (sizes[1] % 16 == 0)
       expectNoScratch(plan);
   }
+}
+
+/// A GPU's largest tile, which only products too large for a test would get.
+static Choices largeTile(ScalarKind kind) {
+  int64_t reach = kind == Float32 ? 8 : 4;
+  return {{"matmul.rows", 16 * reach},
+          {"matmul.columns", 16 * reach},
+          {"matmul.item_rows", reach},
+          {"matmul.item_columns", reach}};
+}
+
+TEST(Matmul, LargeTilesWithWideAndNarrowLoads) {
+  Random random;
+  Shape swapped = {0, 2, 1};
+  for (int round = 0; round < rounds(2, 24); ++round) {
+    ScalarKind kind =
+        std::array{Float32, Float64, ScalarKind::Complex64,
+                   ScalarKind::Complex128}[round < 2 ? 0 : round / 2 % 4];
+    int64_t odd = round % 2;
+    AnyArray a = factor(random, kind, {1, 132 + odd, 20 + odd});
+    AnyArray b = factor(random, kind, {1, 20 + odd, 136 - odd});
+    if (round / 8 == 1)
+      a = transpose(a, swapped).transpose(swapped);
+    if (round / 8 == 2)
+      b = transpose(b, swapped).transpose(swapped);
+    expectNoScratch(expectMatmul(a, b, kind, {}, {}, largeTile(kind)));
+  }
+}
+
+TEST(Matmul, AnyTiling) {
+  Random random;
+  for (int round = 0; round < rounds(1, 40); ++round) {
+    Choices choices;
+    for (const char *name : {"rows", "columns", "depth"})
+      choices[std::string("matmul.") + name] = random.integer(1, 40);
+    for (const char *name : {"item_rows", "item_columns"})
+      choices[std::string("matmul.") + name] = random.integer(1, 7);
+    int64_t inner = 2 * random.integer(1, 80);
+    expectMatmul(factor(random, Int32, {2, 2 * random.integer(5, 20), inner}),
+                 factor(random, Int32, {2, inner, 2 * random.integer(1, 20)}),
+                 Int32, {}, {}, choices);
+  }
+}
+
+TEST(Matmul, LongSumsAreCutInParts) {
+  Random random;
+  Choices manyParts = {{"matmul.load", 64}};
+  Plan plan = expectMatmul(factor(random, Float32, {2, 9, 333}),
+                           factor(random, Float32, {1, 333, 11}), Float32, {},
+                           {.groups = 3}, manyParts);
+  EXPECT_GT(plan.temporaryBytes(), 0U);
+  // The parts stay wide: in float16, 2048 + 1 is 2048.
+  Numbers row = tabulate(9 * 256, [](int64_t i) {
+    return i % 256 == 0 ? 2048 : i % 256 == 255 ? -2048 : i % 256 == 1;
+  });
+  AnyArray out = filled(ScalarKind::Float16, {9, 2}, 7);
+  runPlan(
+      [&](PlanBuilder &builder) {
+        planMatmul(builder, upload(ScalarKind::Float16, row).reshape({9, 256}),
+                   filled(ScalarKind::Float16, {256, 2}, 1), out);
+      },
+      {}, manyParts);
+  expectValues(out, Numbers(18, 1));
+}
+
+TEST(Matmul, SingleRowsSingleColumnsAndTinyBatches) {
+  Random random;
+  for (Shape n : {Shape(1, 70, 45, 1), Shape(1, 1, 45, 70), Shape(50, 3, 4, 2)})
+    expectNoScratch(expectMatmul(factor(random, Float32, {n[0], n[1], n[2]}),
+                                 factor(random, Float32, {n[0], n[2], n[3]}),
+                                 Float32, {n[1] == 1, n[1] == 3}));
 }
 
 TEST(Matmul, MixedTypesAsInNumPy) {
