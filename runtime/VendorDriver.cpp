@@ -99,6 +99,7 @@ public:
     driver.check(
         driver.call(api.moduleGetFunction, &function, module, symbol.c_str()),
         "find kernel '", symbol, "'");
+    dynamicSharedBytes = driver.allowDynamicShared(function, image);
   }
 
   void launch(const LaunchRequest &request) override {
@@ -107,9 +108,10 @@ public:
     size_t size = request.arguments.size();
     uintptr_t extra[] = {bufferPointer, uintptr_t(request.arguments.data()),
                          bufferSize, uintptr_t(&size), api.endOfExtra};
-    Result result = driver.call(
-        api.launchKernel, function, grid[0], grid[1], grid[2], block[0],
-        block[1], block[2], 0, request.stream, nullptr, size ? extra : nullptr);
+    Result result =
+        driver.call(api.launchKernel, function, grid[0], grid[1], grid[2],
+                    block[0], block[1], block[2], dynamicSharedBytes,
+                    request.stream, nullptr, size ? extra : nullptr);
     if (result == Result::Success)
       return;
     unsigned threads = block[0] * block[1] * block[2];
@@ -126,6 +128,7 @@ private:
   std::string image, symbol;
   Module module;
   Function function = nullptr;
+  unsigned dynamicSharedBytes = 0;
 };
 
 std::unique_ptr<LoadedKernel> GpuDriver::load(std::span<const std::byte> image,

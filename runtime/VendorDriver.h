@@ -91,6 +91,12 @@ protected:
   virtual std::string describe(Result result) const = 0;
   /// `image` ends in a NUL, and lives as long as the module.
   virtual Module loadModule(const char *image, const std::string &symbol) = 0;
+  /// Lets `function` have the shared memory that its image wants from each
+  /// launch, and gives the number of bytes.
+  virtual unsigned allowDynamicShared(Function function,
+                                      std::string_view image) {
+    return 0;
+  }
   /// The largest group that the registers of `function` allow.
   virtual unsigned maxThreadsOf(Function function) {
     return properties.maxItemsPerGroup;

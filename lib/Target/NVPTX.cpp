@@ -3,11 +3,14 @@
 #include "GpuVendor.h"
 #include "Permutes.h"
 #include "PtxRepairs.h"
+#include "kdsl/Runtime/Internal/Ptx.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/NVPTXAddrSpace.h"
 #include "llvm/Support/TargetSelect.h"
 
 using namespace mlir;
@@ -44,6 +47,41 @@ static void demandExactSquareRoots(llvm::Module &module) {
         question == "__CUDA_PREC_SQRT")
       call->replaceAllUsesWith(llvm::ConstantInt::get(call->getType(), 1));
   }
+}
+
+/// PTX may declare 48 KiB of shared memory. Larger arrays move into the memory
+/// that a launch gives, and this returns how much they need. Run it after the
+/// optimiser, which can tell the arrays apart only until then.
+static uint64_t makeLargeSharedDynamic(llvm::Module &module) {
+  constexpr unsigned space = llvm::NVPTXAS::ADDRESS_SPACE_SHARED;
+  const llvm::DataLayout &layout = module.getDataLayout();
+  SmallVector<std::pair<llvm::GlobalVariable *, uint64_t>> places;
+  uint64_t bytes = 0;
+  llvm::Align alignment;
+  for (llvm::GlobalVariable &array : module.globals()) {
+    if (array.getAddressSpace() != space)
+      continue;
+    llvm::Align own = array.getPointerAlignment(layout);
+    alignment = std::max(alignment, own);
+    places.emplace_back(&array, llvm::alignTo(bytes, own));
+    bytes =
+        places.back().second + layout.getTypeAllocSize(array.getValueType());
+  }
+  if (bytes <= uint64_t(48) * 1024)
+    return 0;
+
+  llvm::IRBuilder<> b(module.getContext());
+  auto *memory = new llvm::GlobalVariable(
+      module, llvm::ArrayType::get(b.getInt8Ty(), 0), /*isConstant=*/false,
+      llvm::GlobalValue::ExternalLinkage, /*Initializer=*/nullptr,
+      "kdsl$shared", /*InsertBefore=*/nullptr,
+      llvm::GlobalValue::NotThreadLocal, space);
+  memory->setAlignment(alignment);
+  for (auto [array, offset] : places) {
+    array->replaceAllUsesWith(b.CreatePtrAdd(memory, b.getInt32(offset)));
+    array->eraseFromParent();
+  }
+  return bytes;
 }
 
 namespace {
@@ -102,6 +140,7 @@ public:
   LogicalResult emit(LLVMCompiler &compiler, Location,
                      CompiledKernel &kernel) const override {
     maskWideShiftCounts(compiler.getModule());
+    uint64_t dynamicBytes = makeLargeSharedDynamic(compiler.getModule());
     FailureOr<std::string> ptx =
         compiler.emit(llvm::CodeGenFileType::AssemblyFile);
     if (failed(ptx))
@@ -109,6 +148,12 @@ public:
     kernel.output = wrapShortNegations(*ptx);
     if (options.resources)
       measurePtx(kernel.output, capability, kernel.resources);
+    if (dynamicBytes) {
+      kernel.output.insert(
+          0,
+          (rt::dynamicSharedPrefix + Twine(dynamicBytes) + " bytes\n").str());
+      kernel.resources.sharedBytes = dynamicBytes;
+    }
     return success();
   }
 

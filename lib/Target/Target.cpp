@@ -28,6 +28,28 @@ static std::optional<Target> lookupAMDGPU(llvm::StringRef name) {
                 .maxLocalBytes = 120 * kib};
 }
 
+/// What a kernel can opt in to. An unknown chip gets the most that any has, and
+/// its own limit is checked when the kernel is loaded.
+static uint64_t getMaxSharedBytes(unsigned capability) {
+  switch (capability) {
+  case 75:
+    return 64 * kib;
+  case 70:
+  case 72:
+    return 96 * kib;
+  case 86:
+  case 89:
+  case 120:
+  case 121:
+    return 99 * kib;
+  case 80:
+  case 87:
+    return 163 * kib;
+  default:
+    return 227 * kib;
+  }
+}
+
 static std::optional<Target> lookupNVPTX(llvm::StringRef name) {
   llvm::StringRef digits = name;
   unsigned capability = 0;
@@ -37,7 +59,7 @@ static std::optional<Target> lookupNVPTX(llvm::StringRef name) {
   return Target{.name = name.str(),
                 .family = Family::NVPTX,
                 .nativeWaveSize = 32,
-                .maxSharedBytes = 48 * kib,
+                .maxSharedBytes = getMaxSharedBytes(capability),
                 .maxLocalBytes = 500 * kib};
 }
 

@@ -42,6 +42,7 @@ static Api load() {
   library.bind(api.moduleUnload, "cuModuleUnload");
   library.bind(api.moduleGetFunction, "cuModuleGetFunction");
   library.bind(api.funcGetAttribute, "cuFuncGetAttribute");
+  library.bind(api.funcSetAttribute, "cuFuncSetAttribute");
   library.bind(api.launchKernel, "cuLaunchKernel");
   api.endOfExtra = 0;
 

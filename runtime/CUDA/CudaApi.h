@@ -20,13 +20,16 @@ enum class DeviceAttribute : int {
   MaxGridDimX = 5,
   MaxGridDimY = 6,
   MaxGridDimZ = 7,
-  MaxSharedMemoryPerBlock = 8,
   MultiprocessorCount = 16,
   ComputeCapabilityMajor = 75,
   ComputeCapabilityMinor = 76,
+  MaxSharedMemoryPerBlockOptin = 97,
 };
 
-enum class FunctionAttribute : int { MaxThreadsPerBlock = 0 };
+enum class FunctionAttribute : int {
+  MaxThreadsPerBlock = 0,
+  MaxDynamicSharedSizeBytes = 8,
+};
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSize = 6 };
 
 using Device = int;
@@ -57,6 +60,7 @@ struct Api : vendor::Api {
   Result (*moduleLoadDataEx)(Module *, const void *image, unsigned optionCount,
                              JitOption *options, uintptr_t *values);
   Result (*funcGetAttribute)(int *, FunctionAttribute, Function);
+  Result (*funcSetAttribute)(Function, FunctionAttribute, int);
 };
 
 } // namespace kdsl::rt::cuda

@@ -2,7 +2,9 @@
 
 #include "CudaApi.h"
 #include "kdsl/Runtime/Internal/Failure.h"
+#include "kdsl/Runtime/Internal/Ptx.h"
 
+#include <charconv>
 #include <mutex>
 
 using namespace kdsl;
@@ -37,6 +39,7 @@ private:
     return api.describe(result);
   }
   Module loadModule(const char *ptx, const std::string &symbol) override;
+  unsigned allowDynamicShared(Function function, std::string_view ptx) override;
   unsigned maxThreadsOf(Function function) override;
   unsigned query(DeviceAttribute attribute) const;
 
@@ -66,7 +69,7 @@ CudaDriver::CudaDriver(unsigned index) : GpuDriver(Api::get()) {
   properties.target = concat("sm_", query(ComputeCapabilityMajor),
                              query(ComputeCapabilityMinor));
   properties.computeUnits = query(MultiprocessorCount);
-  properties.sharedBytesPerGroup = query(MaxSharedMemoryPerBlock);
+  properties.sharedBytesPerGroup = query(MaxSharedMemoryPerBlockOptin);
   properties.maxItemsPerGroup = query(MaxThreadsPerBlock);
   properties.maxBlock = {query(MaxBlockDimX), query(MaxBlockDimY),
                          query(MaxBlockDimZ)};
@@ -83,6 +86,19 @@ Module CudaDriver::loadModule(const char *ptx, const std::string &symbol) {
   Result result = call(api.moduleLoadDataEx, &module, ptx, 2, options, values);
   check(result, "load kernel '", symbol, "'", log[0] ? ": " : "", log.data());
   return module;
+}
+
+unsigned CudaDriver::allowDynamicShared(Function function,
+                                        std::string_view ptx) {
+  if (!ptx.starts_with(dynamicSharedPrefix))
+    return 0;
+  int bytes = 0;
+  std::from_chars(ptx.data() + dynamicSharedPrefix.size(),
+                  ptx.data() + ptx.size(), bytes);
+  check(call(api.funcSetAttribute, function,
+             FunctionAttribute::MaxDynamicSharedSizeBytes, bytes),
+        "give a kernel ", bytes, " bytes of shared memory");
+  return bytes;
 }
 
 unsigned CudaDriver::maxThreadsOf(Function function) {

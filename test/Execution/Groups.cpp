@@ -289,6 +289,23 @@ def test(out):
              });
 }
 
+TEST(SharedArrays, TakeAllThatTheDeviceHas) {
+  int64_t words = device().info().sharedBytesPerGroup / 4 - 4;
+  std::string source = R"(
+@kernel
+def test(out):
+    small, large = kdsl.shared.array(4, int32), kdsl.shared.array(WORDS, int32)
+    t = kdsl.local_id(0)
+    for i in range(t, WORDS, 4):
+        large[i] = i
+    small[t] = -t
+    kdsl.barrier()
+    out[kdsl.global_id(0)] = large[t] + 2 * large[WORDS - 1 - t] + small[3 - t]
+)";
+  expectEach(run(replaceAll(source, "WORDS", std::to_string(words)), 2, 4),
+             [&](int64_t) { return 2 * words - 5; });
+}
+
 TEST_P(Groups, WorkBeforeAReturnPrecedesTheBarrier) {
   // Each item reads what a neighbour in its wave wrote on its way out.
   for (std::string leaves : {"t % 2 == 0", "not t % 2 != 0"})
