@@ -2,6 +2,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   Access.cpp
   Clicks.cpp
   Fft.cpp
+  FftTiling.cpp
   Histogram.cpp
   Kde.cpp
   Matmul.cpp

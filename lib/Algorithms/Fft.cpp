@@ -1,5 +1,6 @@
 #include "kdsl/Algorithms/Fft.h"
 
+#include "FftTiling.h"
 #include "Planning.h"
 #include "Roots.h"
 #include "kdsl/Algorithms/Transpose.h"
@@ -8,12 +9,6 @@
 
 using namespace kdsl;
 using namespace kdsl::planning;
-
-/// The largest radix of fft.kdsl.
-static constexpr int64_t largestPrime = 13;
-/// A step over a longer row has at most this radix, so that a tile holds enough
-/// neighbouring sets to read and write whole cache lines.
-static constexpr int64_t largestPartialRadix = 256;
 
 namespace {
 /// One end of a transform, as (row, position).
@@ -29,6 +24,15 @@ struct End {
   }
 };
 
+/// One launch: a step of radix `length` over rows of `rowLength`.
+struct Pass {
+  End source, sink;
+  int64_t rowLength, length, done;
+  /// See fft.kdsl.
+  Operand factors;
+  std::vector<Operand> spectrum = {};
+};
+
 /// Transforms of `rows` rows.
 struct Transforms {
   /// The results are multiplied by `scale`.
@@ -40,12 +44,11 @@ struct Transforms {
   int64_t rows;
 
 private:
-  int64_t tileBytes(int64_t radix, int64_t together) const {
-    return together * ((radix + radix / 16) | 1) * type.size();
+  FftTiler tilerFor(const End &source, const End &sink, int64_t length) const {
+    return {builder, type, length, {source.isAcross, sink.isAcross}};
   }
-  std::vector<int64_t> chooseRadices(int64_t length) const;
-  void addStep(const End &source, const End &sink, int64_t length,
-               int64_t radix, int64_t done, const Operand &factors) const;
+  AnyArray temporary(int64_t length, bool isAcross) const;
+  void addPass(const FftTiler &tiler, const Pass &pass) const;
   void addBluestein(const End &source, const End &sink, int64_t length,
                     bool inverse, double scale) const;
 };
@@ -60,81 +63,75 @@ static End writing(const Output &output, const Coordinates &coordinates,
   return {output.writer(coordinates, type), runsAcross(output, coordinates)};
 }
 
-/// One radix for each launch. Empty if the length has too large a prime factor.
-std::vector<int64_t> Transforms::chooseRadices(int64_t length) const {
-  int64_t rest = length;
-  for (int64_t factor = 2; factor <= largestPrime; ++factor)
-    while (rest % factor == 0)
-      rest /= factor;
-  if (rest != 1)
-    return {};
-
-  // An item holds up to 128 bytes of a tile in registers.
-  int64_t groupSize = fitGroupSize(builder, 256, [](int64_t) { return 0; });
-  int64_t most = std::max<int64_t>(groupSize * 128 / type.size(), 2);
-  while (most > 2 && tileBytes(most, 1) > builder.limits().sharedBytes)
-    most /= 2;
-  if (length <= most)
-    return {length};
-  std::vector<int64_t> radices;
-  for (rest = length; rest > 1; rest /= radices.back()) {
-    int64_t radix = std::min(most, largestPartialRadix);
-    while (rest % radix)
-      --radix;
-    if (radix == 1)
-      return {};
-    radices.push_back(radix);
+/// The table that `transform` of stockham.kdsl takes.
+static AnyArray tabulateRoots(const Device &device, const Type &type,
+                              const std::vector<int64_t> &radices) {
+  std::vector<Root> roots;
+  int64_t done = 1;
+  for (int64_t radix : radices) {
+    for (int64_t power = 1; done > 1 && power < radix; power *= 2)
+      for (int64_t j = 0; j < done; ++j)
+        roots.push_back(rootOfUnity(j * power, done * radix));
+    done *= radix;
   }
-  return radices;
+  return tabulate(device, type, roots.size(),
+                  [&](int64_t i) { return roots[i]; });
 }
 
-void Transforms::addStep(const End &source, const End &sink, int64_t length,
-                         int64_t radix, int64_t done,
-                         const Operand &factors) const {
-  int64_t groupSize =
-      fitGroupSize(builder, 256, [&](int64_t) { return tileBytes(radix, 1); });
-  int64_t together = std::bit_floor(
-      std::max<uint64_t>(groupSize * 64 / type.size() / radix, 1));
-  while (tileBytes(radix, together) > builder.limits().sharedBytes)
-    together /= 2;
-  // The CPU's code grows with what each item does, and its groups cost nothing.
-  if (isCpu(builder))
-    groupSize = fitGroupSize(builder, std::min<int64_t>(1024, together * radix),
-                             [](int64_t) { return 0; });
+/// The `turns` of fft.kdsl: two short tables stand for one as long as a row.
+static AnyArray tabulateTurns(const Device &device, const Type &type,
+                              int64_t order) {
+  int64_t fine = 1LL << std::bit_width(uint64_t(order)) / 2;
+  return tabulate(device, type, fine + ceilDiv(order, fine), [&](int64_t i) {
+    return rootOfUnity(i < fine ? i : (i - fine) * fine, order);
+  });
+}
 
-  // Two short tables stand for one as long as the row.
-  int64_t order = done > 1 ? done * radix : 1;
-  int64_t bits = std::bit_width(uint64_t(order)) / 2;
+AnyArray Transforms::temporary(int64_t length, bool isAcross) const {
+  return isAcross ? builder.temporary(type, {length, rows}).transpose({1, 0})
+                  : builder.temporary(type, {rows, length});
+}
+
+void Transforms::addPass(const FftTiler &tiler, const Pass &pass) const {
+  const End &source = pass.source, &sink = pass.sink;
+  int64_t spacing = pass.rowLength / pass.length;
+  Across across = {source.isAcross || spacing > 1,
+                   sink.isAcross || pass.done > 1};
+  FftTiling tiling = tiler.tile(pass.length, across);
+  // Refuses limits that even the smallest tile exceeds.
+  fitGroupSize(builder, 1, [&](int64_t) {
+    return tiling.together * tiling.pitch * type.size();
+  });
+  Symbol kernel = Symbol::library("fft", "make_pass")(
+      source.accessor.function, sink.accessor.function, type,
+      Symbol::tuple({spacing, pass.done, source.isAcross && spacing > 1}),
+      Symbol::tuple(
+          {Symbol::tuple({tiling.radices.begin(), tiling.radices.end()}),
+           tiling.together, tiling.pitch, tiling.groupSize,
+           Symbol::tuple({across.source, across.sink})}));
+
   const Device &device = builder.device();
-  Operand turns = Operand::tuple(
-      {tabulatePowers(device, type, ceilDiv(order, 1LL << bits), 1LL << bits,
-                      order),
-       tabulatePowers(device, type, 1LL << bits, 1, order), bits});
-
-  bool isWhole = radix == length;
-  Symbol across = Symbol::tuple(
-      {isWhole ? source.isAcross : true, isWhole ? sink.isAcross : done > 1});
-  Symbol kernel = Symbol::library("fft", "make_step")(
-      source.accessor.function, sink.accessor.function, type, radix, isWhole,
-      across, together, groupSize);
-  Shape sizes = {rows, length / radix, done};
-  AnyArray roots = tabulatePowers(device, type, radix, 1, radix);
-  forEachGrid(builder, ceilDiv(rows * sizes[1], together),
+  AnyArray roots = tabulateRoots(device, type, tiling.radices);
+  AnyArray turns = pass.done > 1
+                       ? tabulateTurns(device, type, pass.done * pass.length)
+                       : device.empty(type, 0);
+  forEachGrid(builder, ceilDiv(rows * spacing, tiling.together),
               [&](int64_t first, int64_t grid) {
-                builder.launch(kernel, grid, groupSize,
+                builder.launch(kernel, grid, tiling.groupSize,
                                {source.accessor.argument,
-                                sink.accessor.argument, Operand::tuple(sizes),
-                                roots, turns, factors, first});
+                                sink.accessor.argument, uint64_t(rows), roots,
+                                turns, Operand::tuple(pass.spectrum),
+                                pass.factors, uint64_t(first)});
               });
 }
 
 /// Since `2 j k = j^2 + k^2 - (k - j)^2`, a transform is a convolution with a
-/// chirp, and that can be padded to a power of two.
+/// chirp, and that can be padded to a convenient length.
 void Transforms::addBluestein(const End &source, const End &sink,
                               int64_t length, bool inverse,
                               double scale) const {
   const Device &device = builder.device();
-  int64_t padded = std::bit_ceil(uint64_t(2 * length - 1));
+  int64_t padded = tilerFor(source, sink, length).padding();
   auto chirpAt = [&](int64_t j) {
     int64_t power = __int128(j) * j % (2 * length);
     return rootOfUnity(inverse ? -power : power, 2 * length);
@@ -146,34 +143,46 @@ void Transforms::addBluestein(const End &source, const End &sink,
   });
   runOnce(device, {},
           [&](PlanBuilder &once) { planFft(once, spectrum, spectrum); });
+  // The plan may run on a stream that does not wait for the default one.
+  Stream(device).wait();
 
-  AnyArray middle = builder.temporary(type, {rows, padded});
-  add(source.weighted("weighted_reader", chirp), writing(middle, matrix, type),
-      padded, /*inverse=*/false, 1);
-  add(reading(middle, matrix).weighted("weighted_reader", spectrum),
-      sink.weighted("weighted_writer", chirp), padded, /*inverse=*/true,
-      scale / padded);
+  End from = source.weighted("weighted_reader", chirp);
+  End to = sink.weighted("weighted_writer", chirp);
+  scale /= padded;
+  if (FftTiler tiler = tilerFor(from, to, padded); tiler.passes().size() == 1)
+    return addPass(tiler, {from,
+                           to,
+                           padded,
+                           padded,
+                           /*done=*/1,
+                           Operand::tuple({1.0, scale, -scale}),
+                           {spectrum}});
+  AnyArray middle = temporary(padded, source.isAcross);
+  add(from, writing(middle, matrix, type), padded, /*inverse=*/false, 1);
+  add(reading(middle, matrix).weighted("weighted_reader", spectrum), to, padded,
+      /*inverse=*/true, scale);
 }
 
 void Transforms::add(const End &source, const End &sink, int64_t length,
                      bool inverse, double scale) const {
-  std::vector<int64_t> radices = chooseRadices(length);
-  if (radices.empty())
+  FftTiler tiler = tilerFor(source, sink, length);
+  std::vector<int64_t> passes = tiler.passes();
+  if (passes.empty())
     return addBluestein(source, sink, length, inverse, scale);
 
   End from = source;
   double sign = inverse ? -1 : 1;
   int64_t done = 1;
-  for (int64_t radix : radices) {
+  for (int64_t own : passes) {
     double first = done == 1 ? sign : 1;
-    if (done * radix == length)
-      return addStep(from, sink, length, radix, done,
-                     Operand::tuple({first, scale, sign * scale}));
-    AnyArray next = builder.temporary(type, {rows, length});
-    addStep(from, writing(next, matrix, type), length, radix, done,
-            Operand::tuple({first, 1.0, 1.0}));
+    if (done * own == length)
+      return addPass(tiler, {from, sink, length, own, done,
+                             Operand::tuple({first, scale, sign * scale})});
+    AnyArray next = temporary(length, source.isAcross);
+    addPass(tiler, {from, writing(next, matrix, type), length, own, done,
+                    Operand::tuple({first, 1.0, 1.0})});
     from = reading(next, matrix);
-    done *= radix;
+    done *= own;
   }
 }
 
@@ -206,9 +215,11 @@ void kdsl::planFft(PlanBuilder &builder, const Input &input,
     Coordinates coordinates = Axes(axis).split(shape.rank());
     sortByStride(from, coordinates[0]);
     int64_t length = shape[axis];
-    Transforms{builder, type, shape.elements() / length}.add(
-        reading(from, coordinates), writing(to, coordinates, type), length,
-        options.inverse, options.inverse ? 1.0 / length : 1);
+    builder.addTuned([&] {
+      Transforms{builder, type, shape.elements() / length}.add(
+          reading(from, coordinates), writing(to, coordinates, type), length,
+          options.inverse, options.inverse ? 1.0 / length : 1);
+    });
   }
 }
 

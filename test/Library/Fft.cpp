@@ -31,7 +31,8 @@ static Complexes dft(const Complexes &x, Number sign) {
 }
 
 static Plan expectFft(const AnyArray &x, const AnyArray &out, const Shape &axes,
-                      bool inverse = false, Limits limits = {}) {
+                      bool inverse = false, Limits limits = {},
+                      const Choices &choices = {}) {
   SCOPED_TRACE(x.type().str() + x.shape().str() + " along " + axes.str());
   Complexes values = downloadComplex(x);
   int64_t points = 1;
@@ -48,8 +49,9 @@ static Plan expectFft(const AnyArray &x, const AnyArray &out, const Shape &axes,
             own[i] / Number(inverse ? rows.length : 1);
     }
   }
-  Plan plan = runPlan(
-      [&](PlanBuilder &b) { planFft(b, x, out, {axes, inverse}); }, limits);
+  Plan plan =
+      runPlan([&](PlanBuilder &b) { planFft(b, x, out, {axes, inverse}); },
+              limits, choices);
   EXPECT_LE(relativeError(out, values),
             (out.element() == single ? 1e-6 : 1e-14) *
                 std::log2(std::max<int64_t>(points, 1)));
@@ -82,11 +84,12 @@ TEST(Fft, PowersOfTwoInPlace) {
 
 TEST(Fft, MixedRadices) {
   expectLengths(single, {4095});
+  expectLengths(single, {31});
   expectLengths(twofold, {3, 2310, 13 * 11 * 12});
 }
 
 TEST(Fft, LargePrimeFactors) {
-  expectLengths(single, {4097, 17});
+  expectLengths(single, {4097, 37});
   expectLengths(twofold, {1009});
 }
 
@@ -102,16 +105,39 @@ TEST(Fft, RandomShapesAxesAndStrides) {
   }
 }
 
-// Small tiles make three launches of a short row.
+// Small tiles make several launches of a short row or column.
 TEST(Fft, FitsSmallDevices) {
   Random random;
+  Limits limits = {.groupSize = 5, .sharedBytes = 100, .groups = 3};
   AnyArray x = randomComplex(random, single, {2, 8 * 8 * 6});
-  expectFft(x, x, 1, true, {.groupSize = 5, .sharedBytes = 100, .groups = 3});
+  expectFft(x, x, 1, true, limits);
+  x = randomComplex(random, single, {15, 3});
+  expectFft(x, x, 0, false, limits);
+  expectError(Error::Kind::Launch, {"shared memory", "is 8"},
+              [&] { expectFft(x, x, 0, false, {.sharedBytes = 8}); });
+}
+
+TEST(Fft, RandomLengthsAndTunings) {
+  Random random;
+  for (int round = 0; round < (isRealGpu() ? 20 : rounds(0, 20)) + 1; ++round) {
+    int64_t length = round ? random.integer(1, 40) : 6;
+    while (round && length < 10'000 && random.integer(0, 4))
+      length *= random.pick({2, 2, 4, 8, 3, 5, 7});
+    int64_t axis = random.integer(0, 1), rows = random.integer(2, 9);
+    AnyArray x =
+        randomComplex(random, random.pick({single, twofold}),
+                      axis ? Shape{rows, length} : Shape{length, rows});
+    expectFft(x, x, axis, round % 2, {},
+              {{"fft.radix", random.pick({8, 16, 32})},
+               {"fft.group", random.pick({64, 128, 256, 512})},
+               {"fft.run", random.pick({32, 64, 128})},
+               {"fft.tile", random.pick({32, 64, 128})}});
+  }
 }
 
 TEST(Fft, LongRows) {
   KDSL_NEEDS_GPU();
-  expectLengths(single, {1 << 20, 1'000'000});
+  expectLengths(single, {1 << 14, 1 << 20, 1'000'000});
   expectLengths(twofold, {1 << 18, 67 * 4096});
 }
 
