@@ -47,6 +47,12 @@ class Row:
         return self.speed < self.least_speed
 
     @property
+    def speed_text(self) -> str:
+        """Has one more digit where rounding would hide a miss."""
+        hides = self.is_short and round(self.speed, 2) >= self.least_speed
+        return f"{self.speed:.{3 if hides else 2}f}"
+
+    @property
     def goal(self) -> str:
         if self.goal_extra_us:
             return f"at most {self.goal_extra_us:g} µs more"
@@ -97,7 +103,7 @@ def times_table(rows: Sequence[Row]) -> str:
             duration(r.ours),
             r.peer,
             duration(r.theirs),
-            f"{r.speed:.2f}",
+            r.speed_text,
         ]
         for r in rows
     ]
@@ -159,7 +165,7 @@ def chart(device: str, rows: Sequence[Row]) -> str:
         parts.append(text(12, y + 15, row.name))
         parts.append(text(left - 12, y + 15, row.peer, "end"))
         parts.append(box(start, y + 4, max(end - start, 2), 14, colour))
-        parts.append(text(right + 56, y + 15, f"{row.speed:.2f}x", "end"))
+        parts.append(text(right + 56, y + 15, f"{row.speed_text}x", "end"))
         if row.least_speed:
             parts.append(box(place(row.least_speed) - 1, y + 1, 2, 20, "black"))
     return (
