@@ -16,8 +16,6 @@ static constexpr int64_t bankBytes = 128;
 static constexpr int64_t scatteredBytes = 64;
 /// No butterfly is longer.
 static constexpr int64_t largestPrime = 31;
-/// The addresses of more values than this do not fit in registers beside them.
-static constexpr int64_t largestStaged = 19;
 
 /// Largest first. Empty if one is over `most`.
 static std::vector<int64_t> primeFactors(int64_t number, int64_t most) {
@@ -68,7 +66,8 @@ FftTiler::FftTiler(const PlanBuilder &builder, const Type &type, int64_t length,
   capacity = tuning.choose("tile", onNvidia ? 128 : 32, {32, 64, 128}) * 1024;
   capacity = std::min(capacity, limits.groupSize * heldBytes) / valueBytes;
   leastHeld = onCpu ? 1 : 64 / valueBytes;
-  stages = !onCpu;
+  // On RDNA, the addresses of more values would not fit in registers.
+  largestStaged = onCpu ? 1 : onNvidia ? 32 : 19;
 }
 
 /// Leaves room for the gaps of `exchange`, and starts each set at the bank
@@ -150,7 +149,7 @@ FftTiling FftTiler::tile(int64_t length, Across across) const {
 
   // A butterfly's neighbours take the next `length / radix` values of a row.
   auto isScattered = [&](bool isAcross, int64_t radix) {
-    return stages && !isAcross && radix > 1 && radix <= largestStaged &&
+    return !isAcross && radix > 1 && radix <= largestStaged &&
            length / radix * valueBytes < scatteredBytes;
   };
   if (isScattered(across.source, radices.front()))

@@ -53,8 +53,9 @@ private:
   int64_t groupSize;
   /// How many neighbours in memory a wave should access at once.
   int64_t run;
-  /// Whether short runs along a row are worth a trip through the tile.
-  bool stages;
+  /// Up to this radix, short runs along a row are worth a trip through the
+  /// tile.
+  int64_t largestStaged;
   /// The most values in a tile.
   int64_t capacity;
 };
