@@ -120,6 +120,12 @@ private:
       Step best = *max_element(candidates, [&](auto &one, auto &other) {
         return merit(one) < merit(other);
       });
+      // A further `permlane`, with its select, takes more instructions than the
+      // crossbar. That is worth it only for a shift by one, which scans end in.
+      LaneSet serves = best.move.serves;
+      if (!steps.empty() && best.move.kind == LaneMove::AcrossRows &&
+          serves & serves >> 1)
+        return std::nullopt;
       wanting &= ~best.move.serves;
       keeping |= best.move.serves;
       touched |= best.overwrites ? best.move.writes : best.move.serves;

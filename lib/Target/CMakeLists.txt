@@ -13,6 +13,7 @@ kdsl_add_component(target PCH mlir SOURCES
   NVPTX.cpp
   NVPTXPermutes.cpp
   Optimizer.cpp
+  PassBudget.cpp
   PtxRepairs.cpp
   Resources.cpp
   Target.cpp)

@@ -1,4 +1,5 @@
 #include "LLVMCompiler.h"
+#include "PassBudget.h"
 #include "kdsl/Conversion/ReadLane.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -12,6 +13,8 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <csetjmp>
@@ -191,11 +194,28 @@ LogicalResult LLVMCompiler::optimize(LateRewrite rewrite) {
   return guard([&] { runOptimizer(*module, *machine, rewrite); });
 }
 
+namespace {
+/// A pass that is only told to do nothing would still have its analyses run.
+struct BudgetedPasses final : llvm::legacy::PassManager {
+  explicit BudgetedPasses(const llvm::Module &module) : budget(module) {}
+
+  void add(llvm::Pass *pass) override {
+    const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
+    if (!info || budget.admits(info->getPassArgument()))
+      PassManager::add(pass);
+    else
+      delete pass;
+  }
+
+  PassBudget budget;
+};
+} // namespace
+
 FailureOr<std::string> LLVMCompiler::emit(llvm::CodeGenFileType type) {
   SmallString<0> bytes;
   if (failed(guard([&] {
         llvm::raw_svector_ostream stream(bytes);
-        llvm::legacy::PassManager passes;
+        BudgetedPasses passes(*module);
         passes.add(
             new llvm::TargetLibraryInfoWrapperPass(module->getTargetTriple()));
         machine->addPassesToEmitFile(passes, stream, nullptr, type);

@@ -1,6 +1,7 @@
 // Apart from the rest because PassBuilder.h is slow to compile.
 
 #include "LLVMCompiler.h"
+#include "PassBudget.h"
 
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
@@ -31,14 +32,12 @@ void kdsl::target::runOptimizer(llvm::Module &module,
   tuning.LoopInterleaving = false;
   tuning.SLPVectorization = false;
 
-  // On a CPU each iteration is several vectors wide already, so unrolling in
-  // part only costs compile time. Full unrolling is another pass.
+  PassBudget budget(module);
   llvm::PassInstrumentationCallbacks callbacks;
-  if (!machine.getTargetTriple().isGPU())
-    callbacks.registerShouldRunOptionalPassCallback(
-        [](llvm::StringRef pass, const llvm::Any &) {
-          return pass != "LoopUnrollPass";
-        });
+  callbacks.registerShouldRunOptionalPassCallback(
+      [&](llvm::StringRef pass, const llvm::Any &unit) {
+        return budget.admits(pass, llvm::any_cast<const llvm::Loop *>(&unit));
+      });
 
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;

@@ -295,11 +295,13 @@ TEST(Operators, Bitcast) {
 }
 
 TEST(Operators, AreNotReassociatedOrSimplified) {
-  expectRows(native, "",
-             {{"($float32(16777216) + 1) + 1", 16777216},
-              {"$float32(inf) * 0", nan},
-              {"$float64(-0.0) + 0.0", 0},
-              {"$float32(5) / 3", 5.0f / 3}});
+  expectRows(
+      native, "",
+      {{"($float32(16777216) + 1) + 1", 16777216},
+       {"$float32(inf) * 0", nan},
+       {"$float64(-0.0) + 0.0", 0},
+       {"kdsl.bitcast(float16($float32(-1) * $float32(0)), uint16)", 0x8000},
+       {"$float32(5) / 3", 5.0f / 3}});
 }
 
 TEST(Operators, FastMathStaysClose) {

@@ -12,6 +12,7 @@ kdsl_add_test_program(kdsl-execution-tests
   ControlFlow.cpp
   Examples.cpp
   Groups.cpp
+  LongKernels.cpp
   Math.cpp
   Output.cpp
   Promotion.cpp

@@ -38,7 +38,7 @@ int main(int argc, char **argv) {
 
   // Rows appear as they are measured, and every compilation is a real one.
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
-  setenv("KDSL_CACHE_DIR", "", /*replace=*/1);
+  setenv("KDSL_CACHE_SIZE", "0", /*replace=*/1);
   try {
     for (auto benchmark : chosen)
       benchmark(quick);

@@ -54,7 +54,7 @@ static const Statements kinds[] = {
     {"ifs", {"if a > #:", "    y[i + #] = a", "a = a * b + 1"}},
     {"loops", {"for k in range(n):", "    a = a * b + x[k + #]"}},
     {"barriers",
-     {"tile[(t + #) % 256] = a", "kdsl.barrier()", "a += tile[t]",
+     {"tile[255 - t] = a + #", "kdsl.barrier()", "a += tile[t]",
       "kdsl.barrier()"}},
     {"continues",
      {"if a > #:", "    continue", "a = a * b + 1"},

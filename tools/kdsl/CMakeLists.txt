@@ -5,6 +5,7 @@ add_executable(kdsl-tool
   Compile.cpp
   Devices.cpp
   Embed.cpp
+  Heap.cpp
   Main.cpp
   Options.cpp
   Random.cpp

@@ -64,6 +64,10 @@ std::vector<std::string> targetsOf(const Options &options);
 /// Whether both paths lead to one existing file.
 bool isSameFile(const std::filesystem::path &a, const std::filesystem::path &b);
 
+/// Backs the heap with large pages. Touching small ones for the first time
+/// takes a good part of a short compilation.
+void useLargePages();
+
 /// To standard error, in colour if that is a terminal.
 void printDiagnostics(std::span<const Diagnostic> diagnostics);
 /// A message that has no place in a source file.

@@ -9,6 +9,8 @@ enum Status { Success, Failure, WrongUsage, Findings };
 
 static void dispatch(const Options &options) {
   if (options.command == "compile")
+    useLargePages();
+  if (options.command == "compile")
     compile(options);
   else if (options.command == "embed")
     embed(options);

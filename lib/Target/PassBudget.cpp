@@ -1,0 +1,107 @@
+#include "PassBudget.h"
+
+#include "llvm/Analysis/CFG.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+using namespace kdsl::target;
+using Size = PassBudget::Size;
+
+/// Of a pass that runs anew for each loop, and looks at all that leads there.
+static double blocks(const Size &size) { return size.blocks; }
+static double loopsByBlocks(const Size &size) {
+  return size.loops * size.blocks;
+}
+static double blockPairs(const Size &size) { return size.blocks * size.blocks; }
+static double loopPairs(const Size &size) { return size.loops * size.loops; }
+static double pairsInBlock(const Size &size) {
+  return size.longestBlock * size.longestBlock;
+}
+
+/// Each allowance is worth less than a second.
+static constexpr std::pair<StringRef, PassBudget::Allowance> everywhere[] = {
+    {"InstCombinePass", {blockPairs, 1e7}},
+    {"JumpThreadingPass", {blockPairs, 6e6}},
+    {"ConstraintEliminationPass", {blockPairs, 1e7}},
+    {"CorrelatedValuePropagationPass", {blockPairs, 2e7}},
+    {"GVNPass", {blockPairs, 2e7}},
+    {"LoopUnrollPass", {loopPairs, 4e3}},
+    {"IndVarSimplifyPass", {blocks, 2e5}},
+    {"LoopIdiomRecognizePass", {blocks, 1e5}},
+    // Code generation.
+    {"codegenprepare", {blockPairs, 1e8}},
+    {"gvn", {blockPairs, 4e6}},
+    {"slsr", {blockPairs, 4e6}},
+    {"nary-reassociate", {blockPairs, 4e6}},
+    {"licm", {loopsByBlocks, 1e6}},
+    {"canon-freeze", {loopsByBlocks, 2e5}},
+    {"loop-reduce", {loopsByBlocks, 2e5}}};
+
+static constexpr std::pair<StringRef, PassBudget::Allowance> onCpus[] = {
+    // Each iteration is several vectors wide already, so unrolling in part only
+    // costs compile time. Full unrolling is another pass.
+    {"LoopUnrollPass", {blocks, 0}},
+    // The processor reorders instructions by itself.
+    {"post-RA-sched", {blocks, 0}},
+    {"machine-scheduler", {pairsInBlock, 2e6}}};
+
+/// Of the largest function, which is the kernel.
+static Size measure(const Module &module) {
+  Size size;
+  for (const Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+    FindFunctionBackedges(function, backEdges);
+    size.loops = std::max(size.loops, double(backEdges.size()));
+    size.blocks = std::max(size.blocks, double(function.size()));
+    for (const BasicBlock &block : function)
+      size.longestBlock = std::max(size.longestBlock, double(block.size()));
+  }
+  return size;
+}
+
+PassBudget::PassBudget(const Module &module)
+    : module(module), size(measure(module)),
+      optimizesLoops(loopsByBlocks(size) <= 1e6) {
+  if (!module.getTargetTriple().isGPU())
+    allowances.insert(std::begin(onCpus), std::end(onCpus));
+  allowances.insert(std::begin(everywhere), std::end(everywhere));
+}
+
+bool PassBudget::admits(StringRef pass, bool isOnLoop) {
+  // These go all or none: some give loops the form that the others rely on.
+  if (!optimizesLoops &&
+      (isOnLoop || pass.starts_with("Loop") || pass == "LCSSAPass"))
+    return false;
+  // This pass follows every change of note.
+  if (pass == "InstCombinePass")
+    size = measure(module);
+  auto entry = allowances.find(pass);
+  if (entry == allowances.end())
+    return true;
+  auto &[cost, left] = entry->second;
+  if (cost(size) > left)
+    return false;
+  left -= cost(size);
+  return true;
+}
+
+void kdsl::target::boundSchedulingRegions(Module &module) {
+  constexpr unsigned maxAccesses = 256, maxInstructions = 4096;
+  for (Function &function : module)
+    for (BasicBlock &block : function) {
+      unsigned accesses = 0, instructions = 0;
+      for (Instruction &op :
+           make_range(block.getFirstNonPHIIt(), block.end())) {
+        accesses += op.mayReadOrWriteMemory();
+        if (++instructions <= maxInstructions && accesses <= maxAccesses)
+          continue;
+        IRBuilder<> b(&op);
+        b.CreateIntrinsic(Intrinsic::amdgcn_sched_barrier, b.getInt32(0));
+        accesses = instructions = 0;
+      }
+    }
+}
