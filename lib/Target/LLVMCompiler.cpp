@@ -105,12 +105,15 @@ LLVMCompiler::LLVMCompiler(Location location,
 
   std::shared_lock lock(getLLVMMutex());
   llvm::Triple triple(description.triple);
+  // For AMD the higher level only adds a second round of value numbering, which
+  // takes a tenth of the time and finds next to nothing.
+  auto level = triple.isAMDGCN() ? llvm::CodeGenOptLevel::Default
+                                 : llvm::CodeGenOptLevel::Aggressive;
   std::string error;
   machine.reset(llvm::TargetRegistry::lookupTarget(triple, error)
-                    ->createTargetMachine(triple, description.processor,
-                                          description.features, {},
-                                          llvm::Reloc::PIC_, std::nullopt,
-                                          llvm::CodeGenOptLevel::Aggressive));
+                    ->createTargetMachine(
+                        triple, description.processor, description.features, {},
+                        llvm::Reloc::PIC_, std::nullopt, level));
 }
 
 LLVMCompiler::~LLVMCompiler() = default;

@@ -9,7 +9,8 @@ using namespace llvm;
 using namespace kdsl::target;
 
 /// How far each search follows operands, users and predecessors.
-static constexpr unsigned maxOperandDepth = 10, maxUserDepth = 4, maxBlocks = 4;
+static constexpr unsigned maxOperandDepth = 10, maxUserDepth = 10,
+                          maxBlocks = 4;
 
 /// A lane is the low bits of `x + side * (y + ...)`.
 KnownBits LaneAnalysis::getItemX(unsigned lane) const {

@@ -20,8 +20,9 @@ Runs the named benchmarks of the compiler, or else all. None needs a GPU.
   --quick  does only enough to show that the benchmarks work
 )";
 
+/// A child's peak memory starts at its parent's, which `code` raises.
 static constexpr std::pair<std::string_view, void (*)(bool)> benchmarks[] = {
-    {"code", compareCode}, {"cold", timeColdCompile}, {"growth", timeGrowth}};
+    {"cold", timeColdCompile}, {"growth", timeGrowth}, {"code", compareCode}};
 
 int main(int argc, char **argv) {
   std::vector<std::string_view> words(argv + 1, argv + argc);
