@@ -19,7 +19,7 @@ RadixTile RadixTile::largest(const PlanBuilder &builder, const Type &element) {
   if (isCpu(builder))
     return {1024, std::clamp<int64_t>(24 / bytes, 1, 4)};
   if (builder.device().info().target.starts_with("sm_"))
-    return {256, std::clamp<int64_t>(256 / bytes, 1, 40)};
+    return {256, std::clamp<int64_t>(256 / bytes, 1, 48)};
   return {256, std::clamp<int64_t>(96 / bytes, 1, 16)};
 }
 
@@ -84,7 +84,7 @@ static RadixTile chooseTile(const PlanBuilder &builder, const RadixSort &sort,
   if (!isCpu(builder) && sort.rows * sort.length < enough)
     tile.items = ceilDiv(tile.items, 4);
   return RadixTile{tuning.choose("group", tile.groupSize, {256, 512}),
-                   tuning.choose("items", tile.items, {4, 8, 16, 24, 32, 40})}
+                   tuning.choose("items", tile.items, {4, 8, 16, 24, 32, 48})}
       .fit(builder, sort.element);
 }
 
