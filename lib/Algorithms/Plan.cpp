@@ -3,6 +3,8 @@
 #include "PlanState.h"
 #include "Planning.h"
 
+#include <memory_resource>
+
 using namespace kdsl;
 
 Operand Operand::tuple(std::vector<Operand> members) {
@@ -65,15 +67,24 @@ public:
   Bindings(const State &plan, const std::vector<Operand> &arguments);
 
   Buffer bind(const Buffer &buffer) const;
-  Argument bind(const Operand &leaf) const;
+  /// The result is good until the next call.
+  std::span<const detail::Slot> bind(const Launch &launch);
 
 private:
-  Argument acceptScalar(const Variable &parameter, const Operand &given) const;
+  detail::Slot acceptScalar(const Variable &parameter,
+                            const Operand &given) const;
   Buffer acceptArray(const Variable &parameter, const Operand &given) const;
+  Buffer partOf(size_t variable, const Buffer &placeholder) const;
 
   const State &plan;
+  /// Keeps the vectors of all but very large plans off the heap.
+  std::array<std::byte, 8192> stack;
+  std::pmr::monotonic_buffer_resource memory{stack.data(), stack.size()};
   /// By variable: a scalar, or the memory for the whole placeholder.
-  std::vector<std::variant<Buffer, Argument>> values;
+  std::pmr::vector<std::variant<Buffer, detail::Slot>> values{&memory};
+  /// The arguments of the current launch.
+  std::pmr::vector<detail::Slot> slots{&memory};
+  std::pmr::vector<AnyArray> arrays{&memory};
 };
 
 Plan::State::Bindings::Bindings(const State &plan,
@@ -86,6 +97,7 @@ Plan::State::Bindings::Bindings(const State &plan,
                count == 1 ? " argument" : " arguments", ", not ",
                arguments.size());
   auto next = arguments.begin();
+  values.reserve(plan.variables.size());
   for (const Variable &variable : plan.variables) {
     if (variable.memory)
       values.emplace_back(*variable.memory);
@@ -102,14 +114,15 @@ template <typename... Parts>
   rt::refuse("argument '", name, "' of the plan ", parts...);
 }
 
-Argument Plan::State::Bindings::acceptScalar(const Variable &parameter,
-                                             const Operand &given) const {
+detail::Slot Plan::State::Bindings::acceptScalar(const Variable &parameter,
+                                                 const Operand &given) const {
   const Type &type = parameter.array.element();
   if (!given.scalar || given.view)
     refuseArgument(parameter.name, "must be a value of ", type.str(), ", not ",
                    given.scalar ? "a placeholder" : given.type().str());
   try {
-    return given.scalar->convertTo(type.scalar());
+    Argument value = given.scalar->convertTo(type.scalar());
+    return Argument::flatten({&value, 1}).front();
   } catch (const Error &error) {
     refuseArgument(parameter.name, "is wrong: ", error.what());
   }
@@ -133,21 +146,34 @@ Buffer Plan::State::Bindings::acceptArray(const Variable &parameter,
                       model.buffer().size());
 }
 
-Buffer Plan::State::Bindings::bind(const Buffer &buffer) const {
-  if (!buffer.isPlaceholder())
-    return buffer;
-  return std::get<Buffer>(values[plan.find(buffer)])
-      .slice(buffer.address(), buffer.size());
+Buffer Plan::State::Bindings::partOf(size_t variable,
+                                     const Buffer &placeholder) const {
+  return std::get<Buffer>(values[variable])
+      .slice(placeholder.address(), placeholder.size());
 }
 
-Argument Plan::State::Bindings::bind(const Operand &leaf) const {
-  if (!leaf.view)
-    return *leaf.scalar;
-  const AnyArray &view = *leaf.view;
-  if (leaf.scalar)
-    return std::get<Argument>(values[plan.find(view.buffer())]);
-  return AnyArray(bind(view.buffer()), view.element(), view.shape(),
-                  view.strides(), view.offset());
+Buffer Plan::State::Bindings::bind(const Buffer &buffer) const {
+  return buffer.isPlaceholder() ? partOf(plan.find(buffer), buffer) : buffer;
+}
+
+std::span<const detail::Slot>
+Plan::State::Bindings::bind(const Launch &launch) {
+  slots.assign(launch.slots.begin(), launch.slots.end());
+  arrays.clear();
+  // The slots will point into it.
+  arrays.reserve(launch.holes.size());
+  for (auto [place, variable] : launch.holes) {
+    detail::Slot &slot = slots[place];
+    if (plan.variables[variable].isScalar) {
+      slot = std::get<detail::Slot>(values[variable]);
+      continue;
+    }
+    const AnyArray &view = *slot.array;
+    slot.array =
+        &arrays.emplace_back(partOf(variable, view.buffer()), view.element(),
+                             view.shape(), view.strides(), view.offset());
+  }
+  return slots;
 }
 
 void Plan::run(const std::vector<Operand> &arguments,
@@ -158,16 +184,11 @@ void Plan::run(const std::vector<Operand> &arguments,
     rt::refuse("the stream is on ", queue.device().info().id,
                ", but the plan is for ", state->device.info().id);
   for (const State::Step &step : state->steps) {
-    const auto *launch = std::get_if<State::Launch>(&step);
-    if (!launch) {
+    if (const auto *launch = std::get_if<State::Launch>(&step))
+      launch->kernel.launchSlots({launch->grid, launch->block, queue},
+                                 bindings.bind(*launch));
+    else
       bindings.bind(std::get<Buffer>(step)).fill(0, queue);
-      continue;
-    }
-    std::vector<Argument> bound;
-    for (const Operand &operand : launch->operands)
-      bound.push_back(operand.map(
-          [&](const Operand &leaf) { return bindings.bind(leaf); }));
-    launch->kernel.launch({launch->grid, launch->block, queue}, bound);
   }
 }
 

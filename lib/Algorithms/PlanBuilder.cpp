@@ -69,16 +69,18 @@ AnyArray PlanBuilder::temporary(const Type &element, Shape shape) {
   return state->variables.back().array;
 }
 
-/// Notes that the next step uses `buffer`.
-static void use(auto &plan, const Buffer &buffer) {
+/// Notes that the next step uses `buffer`. Gives its variable, if it has one.
+static std::optional<size_t> use(auto &plan, const Buffer &buffer) {
   if (buffer.device() != plan.device)
     rt::refuse("an array is on ", buffer.device().info().id,
                ", but the plan is for ", plan.device.info().id);
   if (!buffer.isPlaceholder())
-    return;
-  auto &variable = plan.variables[plan.find(buffer)];
+    return std::nullopt;
+  size_t position = plan.find(buffer);
+  auto &variable = plan.variables[position];
   variable.begin = std::min(variable.begin, plan.steps.size());
   variable.end = plan.steps.size() + 1;
+  return position;
 }
 
 void PlanBuilder::launch(const Symbol &kernel, Dim3 grid, Dim3 block,
@@ -86,18 +88,27 @@ void PlanBuilder::launch(const Symbol &kernel, Dim3 grid, Dim3 block,
   if (std::ranges::count(grid.sizes, 0))
     return;
   std::vector<Argument> examples;
+  // For each scalar and array in turn, the variable that it stands for.
+  std::vector<std::optional<size_t>> variables;
   for (const Operand &operand : arguments)
     examples.push_back(operand.map([&](const Operand &leaf) {
-      if (leaf.view)
-        use(*state, leaf.view->buffer());
+      variables.push_back(leaf.view ? use(*state, leaf.view->buffer())
+                                    : std::nullopt);
       return leaf.scalar ? *leaf.scalar : *leaf.view;
     }));
   std::vector<Type> types;
   std::ranges::transform(arguments, std::back_inserter(types), &Operand::type);
   Kernel made = kernel.kernel();
   planning::SharedModule::get().countUse(made, types);
+
+  std::vector<Plan::State::Hole> holes;
+  std::vector<detail::Slot> slots = Argument::flatten(examples);
+  for (size_t slot = 0, leaf = 0; slot < slots.size(); ++slot)
+    if (slots[slot].kind != Type::Kind::Tuple)
+      if (std::optional<size_t> variable = variables[leaf++])
+        holes.push_back({slot, *variable});
   state->steps.emplace_back(Plan::State::Launch{
-      made, grid, block, std::move(arguments), std::move(examples)});
+      made, grid, block, std::move(examples), std::move(holes)});
 }
 
 void PlanBuilder::clear(const AnyArray &array) {
@@ -187,5 +198,8 @@ Plan PlanBuilder::build() const {
   for (const auto &[variable, offset, bytes] : arrange(state->variables))
     plan->variables[variable].memory = memory.slice(offset, bytes);
   plan->prepare(0);
+  for (Plan::State::Step &step : plan->steps)
+    if (auto *launch = std::get_if<Plan::State::Launch>(&step))
+      launch->slots = Argument::flatten(launch->examples);
   return Plan(std::move(plan));
 }

@@ -23,12 +23,18 @@ struct Plan::State {
     /// A temporary's memory, once the plan is built.
     std::optional<Buffer> memory = std::nullopt;
   };
+  /// Where among a launch's slots a variable's value goes.
+  struct Hole {
+    size_t slot, variable;
+  };
   struct Launch {
     Kernel kernel;
     Dim3 grid, block;
-    std::vector<Operand> operands;
     /// The operands, with placeholders for arrays and zeros for scalars.
     std::vector<Argument> examples;
+    std::vector<Hole> holes;
+    /// Once the plan is built, the flattened examples, into which they point.
+    std::vector<detail::Slot> slots = {};
   };
   /// A buffer is to be cleared.
   using Step = std::variant<Launch, Buffer>;
