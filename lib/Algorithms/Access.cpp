@@ -48,7 +48,11 @@ MergedAxes::MergedAxes(const std::vector<AnyArray> &arrays,
         axes.push_back({c, shape[axis], axis});
     }
   }
-  // An extent of 1 must not call for a kernel of its own.
+  // An extent of 1 must not call for a kernel of its own. But its axis hides
+  // from the compiler how the others are aligned, which matters more in a large
+  // array.
+  if (shape.elements() >= (1 << 15))
+    return;
   for (unsigned c = 0; c < coordinates && axes.size() < maxArrayRank; ++c)
     if (auto own = std::ranges::equal_range(axes, c, {}, &Axis::coordinate);
         own.empty())

@@ -17,6 +17,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   RaggedGemv.cpp
   Reduce.cpp
   Roots.cpp
+  Runs.cpp
   Scan.cpp
   SharedModule.cpp
   Sort.cpp

@@ -1,8 +1,7 @@
 #include "kdsl/Algorithms/Histogram.h"
 
-#include "Planning.h"
+#include "Runs.h"
 
-#include <bit>
 #include <cmath>
 
 using namespace kdsl;
@@ -23,39 +22,57 @@ static void checkArguments(const Type &values, const AnyArray &counts,
     rt::refuse("the range of a histogram must be finite, with low below high");
 }
 
-void kdsl::planHistogram(PlanBuilder &builder, const Input &values,
-                         const AnyArray &counts,
-                         std::optional<BinRange> range) {
-  checkArguments(values.type(), counts, range);
-  Coordinates all = {Axes().split(values.shape().rank())[1]};
+static void addCounting(PlanBuilder &builder, const Input &values,
+                        const AnyArray &counts, std::optional<BinRange> range) {
+  Coordinates all = {firstAxes(values.shape().rank())};
   sortByStride(values, all[0]);
   Accessor source = values.reader(all);
+  int64_t count = values.shape().elements();
+  Tuning tuning = builder.tuning("histogram", values.type(), count);
+  Traversal traversal(builder, tuning, values,
+                      widestRun(builder, values, all[0]),
+                      /*preferredGroup=*/isCpu(builder) ? 256 : 512,
+                      /*preferredBytes=*/32);
 
   // Few capacities, so that few kernels are compiled.
-  int64_t capacity = std::min<int64_t>(
-      counts.size() <= 256 ? 256 : 4096,
-      std::bit_floor(uint64_t(builder.limits().sharedBytes / 4)));
-  int64_t groupSize = fitGroupSize(builder, 256);
-  builder.launch(Symbol::library("histogram", "clear"),
-                 gridFor(builder, ceilDiv(counts.size(), groupSize)), groupSize,
-                 {counts});
+  int64_t room = powerOfTwo(builder.limits().sharedBytes / 4, 8192);
+  int64_t capacity = std::min<int64_t>(counts.size() <= 256    ? 256
+                                       : counts.size() <= 1024 ? 1024
+                                                               : 8192,
+                                       room);
+  // Copies pay for their clearing only where a group has much to count.
+  int64_t copies = powerOfTwo(
+      tuning.choose("copies", isCpu(builder) || count < (1 << 22) ? 1 : 32,
+                    {1, 8, 32}),
+      room / capacity);
 
   // Enough groups to fill the device, and none that overflows a counter.
-  int64_t count = values.shape().elements();
-  int64_t groups =
-      std::min(ceilDiv(count, 16 * groupSize),
-               std::max<int64_t>(8 * builder.device().info().computeUnits,
-                                 ceilDiv(count, 1LL << 31)));
+  int64_t itemsPerUnit = 2048, units = builder.device().info().computeUnits;
+  int64_t groups = std::min(
+      ceilDiv(count, std::max(traversal.tile, 4 * traversal.groupSize)),
+      std::max(ceilDiv(units * itemsPerUnit, traversal.groupSize),
+               ceilDiv(count, 1LL << 31)));
   std::vector<Operand> edges;
   if (range)
     edges = {range->low, range->high};
   builder.launch(
       Symbol::library("histogram", "make_histogram")(
-          source.function,
+          traversal.over(source),
           Symbol::library("histogram", range ? "even_bin" : "integer_bin"),
-          capacity),
-      gridFor(builder, groups), groupSize,
+          capacity, copies, counts.size() > capacity),
+      gridFor(builder, groups), traversal.groupSize,
       {source.argument, count, Operand::tuple(edges), counts});
+}
+
+void kdsl::planHistogram(PlanBuilder &builder, const Input &values,
+                         const AnyArray &counts,
+                         std::optional<BinRange> range) {
+  checkArguments(values.type(), counts, range);
+  int64_t groupSize = fitGroupSize(builder, 256);
+  builder.launch(Symbol::library("histogram", "clear"),
+                 gridFor(builder, ceilDiv(counts.size(), groupSize)), groupSize,
+                 {counts});
+  builder.addTuned([&] { addCounting(builder, values, counts, range); });
 }
 
 Array<int64_t> kdsl::histogram(const Input &values, int64_t bins,

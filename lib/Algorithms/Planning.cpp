@@ -44,8 +44,8 @@ int64_t
 planning::fitGroupSize(const PlanBuilder &builder, int64_t preferred,
                        const std::function<int64_t(int64_t)> &sharedBytes) {
   const Limits &limits = builder.limits();
-  int64_t size =
-      std::bit_floor(uint64_t(std::min(preferred, limits.groupSize)));
+  int64_t size = std::bit_floor(
+      uint64_t(std::clamp<int64_t>(preferred, 1, limits.groupSize)));
   while (size > 1 && sharedBytes(size) > limits.sharedBytes)
     size /= 2;
   if (sharedBytes(size) > limits.sharedBytes)

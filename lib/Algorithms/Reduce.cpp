@@ -1,106 +1,197 @@
 #include "kdsl/Algorithms/Reduce.h"
 
-#include "Planning.h"
+#include "Runs.h"
 
 using namespace kdsl;
 using namespace kdsl::planning;
 
-/// Enough groups to fill any device. Since it is the same for all, so is the
-/// order in which floats are added.
-static constexpr int64_t enoughGroups = 2048;
-/// How many loads an item has in flight.
-static constexpr int64_t runs = 4;
-
 namespace {
 /// A reduction of each row of a matrix, as reduce.kdsl sees it.
 struct Rows {
+  Rows(const PlanBuilder &builder, const Input &input,
+       const Coordinates &coordinates);
+
   int64_t count, length;
   /// The size of a loaded value.
   int64_t valueBytes;
   /// Whether neighbouring rows are closer in memory than a row's elements.
   bool across;
+  /// How many neighbours in memory one load can take.
+  int64_t run;
+  /// Whether the values are rather computed than read, as they repeat in
+  /// memory.
+  bool isBroadcast = false;
+  Accessor source;
 };
 
-/// How a group shares out its work; see `make_reduce`.
+/// How a launch shares out its work; see `make_reduce`.
 struct Teams {
-  Teams(const PlanBuilder &builder, const Rows &rows, const Type &accumulator);
+  Teams(const PlanBuilder &builder, const Rows &rows, const Type &accumulator,
+        bool mayCut);
 
-  int64_t perGroup() const { return groupSize / size; }
-  /// The elements that a team takes in one turn of its loop.
-  int64_t stride() const { return size * width * runs; }
+  /// The groups that take one part of every row.
+  int64_t groupsFor(const Rows &rows) const {
+    return ceilDiv(rows.count, groupSize / size * depth);
+  }
+  /// The elements of a row that a team takes in one turn of its loop.
+  int64_t turn() const { return size * runs * width; }
 
-  int64_t groupSize, size = 1, width = 1;
+  int64_t groupSize, size = 1, depth = 1, runs = 1, width = 1;
+  int64_t parts = 1, partLength;
+
+private:
+  void layAlong(const PlanBuilder &builder, const Rows &rows, int64_t loads,
+                int64_t mostRows, const Tuning &tuning);
+  void layAcross(const Rows &rows, int64_t loads, int64_t mostRows,
+                 const Tuning &tuning);
+  void cut(const PlanBuilder &builder, const Rows &rows,
+           const Type &accumulator, const Tuning &tuning);
 };
 } // namespace
 
+Rows::Rows(const PlanBuilder &builder, const Input &input,
+           const Coordinates &coordinates)
+    : count(extentsOf(input.shape(), coordinates[0]).elements()),
+      length(extentsOf(input.shape(), coordinates[1]).elements()),
+      valueBytes(storedBytes(input)), across(runsAcross(input, coordinates)),
+      run(widestRun(builder, input, coordinates[across ? 0 : 1])),
+      source(input.reader(coordinates)) {
+  for (unsigned axis = 0; axis < input.shape().rank(); ++axis)
+    isBroadcast |=
+        input.shape()[axis] > 1 && input.arrays().front().strides()[axis] == 0;
+}
+
+static const char *strategyFor(const Rows &rows, bool isFirst) {
+  if (!isFirst)
+    return "reduce-parts";
+  return rows.across          ? "reduce-columns"
+         : rows.length < 1024 ? "reduce-short"
+                              : "reduce";
+}
+
 Teams::Teams(const PlanBuilder &builder, const Rows &rows,
-             const Type &accumulator)
-    : groupSize(fitGroupSize(builder, 256, [&](int64_t items) {
-        return items * accumulator.size();
-      })) {
-  // Sizes go by powers of 4, so that few kernels serve all shapes.
-  if (rows.across) {
+             const Type &accumulator, bool mayCut)
+    : partLength(rows.length) {
+  Tuning tuning = builder.tuning(strategyFor(rows, mayCut), accumulator,
+                                 rows.count * rows.length);
+  // A larger turn reads a little faster, and lets one launch take longer rows.
+  bool isLong = !isCpu(builder) && !rows.across && !rows.isBroadcast &&
+                rows.length >= 16384 &&
+                int64_t(accumulator.size()) <= 2 * rows.valueBytes;
+  // What an item has in flight, as far as its registers allow.
+  int64_t bytes =
+      tuning.choose("bytes", isLong && rows.run > 1 ? 128 : 64, {32, 64, 128});
+  int64_t elements =
+      powerOfTwo(std::min<int64_t>(bytes / rows.valueBytes,
+                                   4 * bytes / accumulator.size()),
+                 isCpu(builder) || rows.isBroadcast ? 4 : 32);
+  int64_t loads = powerOfTwo(elements / rows.run, 16);
+  int64_t mostRows =
+      isCpu(builder) ? 1 : powerOfTwo(64 / accumulator.size(), 8);
+  int64_t preferredGroup = powerOfTwo(
+      tuning.choose("group", isLong ? 512 : 256, {128, 256, 512}), 1024);
+  while (mostRows > 1 &&
+         mostRows * preferredGroup * int64_t(accumulator.size()) >
+             builder.limits().sharedBytes)
+    mostRows /= 2;
+  groupSize = fitGroupSize(builder, preferredGroup, [&](int64_t items) {
+    return items * accumulator.size();
+  });
+  if (rows.across)
+    layAcross(rows, loads, mostRows, tuning);
+  // The CPU's shuffles cost more than it does to gather from short rows.
+  else if (!isCpu(builder) || rows.length >= 32)
+    layAlong(builder, rows, loads, mostRows, tuning);
+  if (mayCut)
+    cut(builder, rows, accumulator, tuning);
+}
+
+/// Lanes of one wave take a row, unless it has a turn for the whole group, or
+/// the rows are too few. Where rows are short, a team takes several.
+void Teams::layAlong(const PlanBuilder &builder, const Rows &rows,
+                     int64_t loads, int64_t mostRows, const Tuning &tuning) {
+  width = rows.run;
+  int64_t pieces = rows.length / width;
+  int64_t enoughItems = itemsToFill(tuning);
+  if (pieces >= groupSize * loads ||
+      (pieces >= groupSize && 32 * rows.count < enoughItems)) {
     size = groupSize;
-    while (size > 1 && perGroup() < rows.count &&
-           (perGroup() < 64 || rows.length < stride()))
-      size = std::max<int64_t>(size / 4, 1);
+    runs = loads;
     return;
   }
-  if (!isCpu(builder))
-    width = std::clamp<int64_t>(16 / rows.valueBytes, 1, 4);
-  while (size < groupSize && 4 * size * width <= rows.length)
-    size = std::min(4 * size, groupSize);
+  size = powerOfTwo(
+      pieces / powerOfTwo(tuning.choose(
+                   "share", width > 1 || isCpu(builder) ? 1 : 2, {1, 2, 4})),
+      std::min<int64_t>(32, groupSize));
+  runs = powerOfTwo(pieces / size, loads);
+  if (rows.count * size >= enoughItems * loads)
+    depth = powerOfTwo(loads / runs, mostRows);
 }
 
-/// How many elements of a row go to one team. Few long rows are cut in parts,
-/// but never so finely that the parts' totals take 1% of the input's memory.
-static int64_t choosePartLength(const Rows &rows, const Teams &teams,
-                                const Type &accumulator) {
-  int64_t groups = ceilDiv(rows.count, teams.perGroup());
-  int64_t length = std::max(
-      {ceilDiv(rows.length, ceilDiv(enoughGroups, groups)),
-       ceilDiv(256 * accumulator.size(), rows.valueBytes), 2 * teams.stride()});
-  return ceilDiv(length, teams.stride()) * teams.stride();
+/// A group's teams cover a stretch of memory, and its items go down from there.
+void Teams::layAcross(const Rows &rows, int64_t loads, int64_t mostRows,
+                      const Tuning &tuning) {
+  depth = std::min(rows.run, mostRows);
+  int64_t enoughTeams = tuning.choose("teams", 64, {16, 64, 256});
+  // Sizes go by powers of 4, so that few kernels serve all shapes.
+  for (size = groupSize;
+       size > 1 && groupsFor(rows) > 1 &&
+       (groupSize / size < enoughTeams || rows.length < size * loads);)
+    size = std::max<int64_t>(size / 4, 1);
+  runs = rows.length < size * loads ? powerOfTwo(rows.length / size, 2) : loads;
 }
 
-/// Every array of `input` counts, but not what transformations make of them.
-static int64_t loadedBytes(const Input &input) {
-  int64_t bytes = 0;
-  for (const AnyArray &array : input.arrays())
-    bytes += array.element().size();
-  return bytes;
+/// Few long rows are cut in parts, unless a second launch would take longer
+/// than they do. The parts' totals never take 1% of the input's memory.
+void Teams::cut(const PlanBuilder &builder, const Rows &rows,
+                const Type &accumulator, const Tuning &tuning) {
+  int64_t uncut =
+      powerOfTwo(tuning.choose("turns", 8, {2, 4, 8, 16}), 1024) * turn();
+  if (rows.length <= uncut)
+    return;
+  int64_t groups = powerOfTwo(tuning.choose("groups",
+                                            isCpu(builder) ? 512
+                                            : rows.across  ? 2048
+                                                           : 8192,
+                                            {512, 2048, 8192, 32768}));
+  int64_t length =
+      std::max(ceilDiv(rows.length, ceilDiv(groups, groupsFor(rows))),
+               ceilDiv(256 * accumulator.size(), rows.valueBytes));
+  // On the CPU, a group that has little to do spends its time in shuffles.
+  if (isCpu(builder))
+    length = std::max(length, uncut);
+  // The compiler sees that parts are aligned if they are multiples of 16.
+  int64_t unit = std::max<int64_t>(turn(), 16);
+  partLength = ceilDiv(length, unit) * unit;
+  parts = ceilDiv(rows.length, partLength);
 }
 
-static void addPasses(PlanBuilder &builder, const Accessor &source,
-                      const Accessor &sink, const Rows &rows,
-                      const Operation::Specialized &operation) {
+static void addPasses(PlanBuilder &builder, const Rows &rows,
+                      const Accessor &sink,
+                      const Operation::Specialized &operation,
+                      bool isFirst = true) {
   const Type &accumulator = operation.accumulator;
-  auto addPass = [&](const Accessor &from, const Accessor &to, const Rows &rows,
-                     int64_t parts, int64_t partLength, bool isFirst) {
-    Teams teams(builder, rows, accumulator);
-    builder.launch(
-        Symbol::library("reduce", "make_reduce")(
-            from.function, to.function, operation.parts, isFirst, parts == 1,
-            teams.groupSize, teams.size, rows.across, teams.width, runs),
-        {gridFor(builder, ceilDiv(rows.count, teams.perGroup())), parts},
-        teams.groupSize,
-        {from.argument, to.argument, rows.count, rows.length, partLength});
+  Teams teams(builder, rows, accumulator, /*mayCut=*/isFirst);
+  auto addPass = [&](const Accessor &to) {
+    builder.launch(Symbol::library("reduce", "make_reduce")(
+                       rows.source.function, to.function, operation.parts,
+                       isFirst, teams.parts == 1, teams.groupSize, teams.size,
+                       rows.across, teams.depth, teams.runs, teams.width),
+                   {gridFor(builder, teams.groupsFor(rows)), teams.parts},
+                   teams.groupSize,
+                   {rows.source.argument, to.argument, rows.count, rows.length,
+                    teams.partLength});
   };
-  int64_t partLength =
-      choosePartLength(rows, Teams(builder, rows, accumulator), accumulator);
-  int64_t parts = ceilDiv(rows.length, partLength);
-  if (parts <= 1)
-    return addPass(source, sink, rows, 1, rows.length, /*isFirst=*/true);
+  if (teams.parts == 1)
+    return addPass(sink);
 
   AnyArray totals =
-      rows.across
-          ? builder.temporary(accumulator, {parts, rows.count}).transpose()
-          : builder.temporary(accumulator, {rows.count, parts});
-  addPass(source, Output(totals).writer({{0}, {1}}, accumulator), rows, parts,
-          partLength, /*isFirst=*/true);
-  addPass(Input(totals).reader({{0}, {1}}), sink,
-          {rows.count, parts, int64_t(accumulator.size()), rows.across}, 1,
-          parts, /*isFirst=*/false);
+      rows.across ? builder.temporary(accumulator, {teams.parts, rows.count})
+                        .transpose()
+                  : builder.temporary(accumulator, {rows.count, teams.parts});
+  addPass(Output(totals).writer(matrix, accumulator));
+  addPasses(builder, Rows(builder, totals, matrix), sink, operation,
+            /*isFirst=*/false);
 }
 
 /// Checks the output's shape, and gives its axes in the order of `kept`.
@@ -128,9 +219,7 @@ void kdsl::planReduce(PlanBuilder &builder, const Input &input,
   sortByStride(input, coordinates[0]);
   if (!operation.isPositional())
     sortByStride(input, coordinates[1]);
-  Rows rows = {extentsOf(shape, coordinates[0]).elements(),
-               extentsOf(shape, coordinates[1]).elements(), loadedBytes(input),
-               runsAcross(input, coordinates)};
+  Rows rows(builder, input, coordinates);
   if (rows.length == 0 && operation.needsValues())
     rt::refuse("an empty axis has no least or greatest value; the shape is ",
                shape.str());
@@ -140,7 +229,7 @@ void kdsl::planReduce(PlanBuilder &builder, const Input &input,
       output.writer(outputCoordinates(shape, output.shape(), coordinates),
                     specialized.result);
   if (rows.count)
-    addPasses(builder, input.reader(coordinates), sink, rows, specialized);
+    builder.addTuned([&] { addPasses(builder, rows, sink, specialized); });
 }
 
 AnyArray kdsl::reduce(const Input &input, const Operation &operation,

@@ -1,6 +1,6 @@
 #include "kdsl/Algorithms/Transpose.h"
 
-#include "Planning.h"
+#include "Runs.h"
 
 using namespace kdsl;
 using namespace kdsl::planning;
@@ -16,6 +16,76 @@ static AxisList resolveOrder(const std::optional<Shape> &order, unsigned rank) {
   return axes;
 }
 
+namespace {
+/// One end of a copy.
+struct End {
+  Accessor accessor;
+  /// How many elements one access can take.
+  int64_t run;
+};
+} // namespace
+
+static void addCopy(PlanBuilder &builder, const Input &input, const End &source,
+                    const End &sink, const Type &type) {
+  int64_t count = input.shape().elements();
+  Traversal traversal(builder, builder.tuning("copy", type, count), input,
+                      std::min(source.run, sink.run), /*preferredGroup=*/256,
+                      /*preferredBytes=*/16);
+  builder.launch(Symbol::library("transpose", "make_copy")(
+                     traversal.over(source.accessor), sink.accessor.function),
+                 gridFor(builder, ceilDiv(count, traversal.tile)),
+                 traversal.groupSize,
+                 {source.accessor.argument, sink.accessor.argument, count});
+}
+
+/// `shape` has the batches, the rows and the columns.
+static void addTiles(PlanBuilder &builder, const End &source, const End &sink,
+                     const Type &type, const Shape &shape) {
+  int64_t rows = shape[1], columns = shape[2], size = type.size();
+  Tuning tuning = builder.tuning("transpose", type, shape.elements());
+  // A side of a few hundred bytes suits a GPU's memory. Without wide
+  // accesses, so large a tile takes too many registers.
+  bool isAligned = source.run > 1 && sink.run > 1;
+  int64_t side = isCpu(builder) ? 32
+                                : std::clamp<int64_t>(256 / size, 32,
+                                                      isAligned ? 128 : 64);
+  int64_t tall = powerOfTwo(tuning.choose("tall", side, {32, 64, 128}));
+  int64_t wide = powerOfTwo(
+      tuning.choose("wide", !isAligned && size >= 4 && columns > 16 ? 32 : side,
+                    {32, 64, 128}));
+  // A narrow matrix gets a narrow tile of the same area. Sides go by factors of
+  // 4, so that few kernels serve all shapes.
+  for (; wide >= 4 * columns && tall < rows; wide /= 4)
+    tall *= 4;
+  for (; tall >= 4 * rows && wide < columns; tall /= 4)
+    wide *= 4;
+  int64_t groupSize = fitGroupSize(
+      builder,
+      tuning.choose("group", isAligned && tall * wide >= 4096 ? 512 : 256,
+                    {128, 256, 512}));
+  auto sharedBytes = [&](int64_t) { return tall * (wide + 1) * size; };
+  // Each of an item's elements is code of its own.
+  while (tall * wide > 64 * groupSize ||
+         (tall * wide > 1 && sharedBytes(0) > builder.limits().sharedBytes))
+    (tall > wide ? tall : wide) /= 2;
+  groupSize =
+      fitGroupSize(builder, std::min(groupSize, tall * wide), sharedBytes);
+
+  // Words are wide enough, and lie in different banks.
+  int64_t width =
+      powerOfTwo(tuning.choose("width", powerOfTwo(4 / size), {1, 2, 4}),
+                 tall * wide / groupSize);
+  builder.launch(
+      Symbol::library("transpose", "make_transpose")(
+          source.accessor.function, sink.accessor.function, type, tall, wide,
+          std::min({width, source.run, wide}),
+          std::min({width, sink.run, tall}), groupSize),
+      gridFor(builder, shape[0] * ceilDiv(rows, tall) * ceilDiv(columns, wide)),
+      groupSize,
+      {source.accessor.argument, sink.accessor.argument, shape[0], rows,
+       columns});
+}
+
 static void addSteps(PlanBuilder &builder, const Input &input,
                      const Output &output, const AxisList &order) {
   const Shape &shape = output.shape();
@@ -28,8 +98,11 @@ static void addSteps(PlanBuilder &builder, const Input &input,
   for (unsigned &axis : read)
     axis = std::ranges::find(order, axis) - order.begin();
   Coordinates to = {written};
-  bool turns = !written.empty() && read.back() != written.back() &&
-               shape[read.back()] > 1;
+  // A GPU's cache turns a small matrix better than a tile that is mostly empty.
+  bool turns =
+      !written.empty() && read.back() != written.back() &&
+      shape[read.back()] > 1 &&
+      shape[read.back()] * shape[written.back()] > (isCpu(builder) ? 0 : 256);
   if (turns) {
     to = {written, {written.back()}, {read.back()}};
     to[0].pop_back();
@@ -40,28 +113,16 @@ static void addSteps(PlanBuilder &builder, const Input &input,
     for (unsigned &axis : axes)
       axis = order[axis];
   Type type = input.type();
-  Accessor source = input.reader(from), sink = output.writer(to, type);
-
-  int64_t groupSize = fitGroupSize(builder, 256, [](int64_t) { return 0; });
-  if (!turns)
-    return builder.launch(
-        Symbol::library("transpose", "make_copy")(source.function,
-                                                  sink.function),
-        gridFor(builder, ceilDiv(shape.elements(), 4 * groupSize)), groupSize,
-        {source.argument, sink.argument, shape.elements()});
-
-  int64_t side =
-      fitGroupSize(builder, std::min<int64_t>(32, groupSize), [&](int64_t n) {
-        return n * (n + 1) * int64_t(type.size());
-      });
-  groupSize = std::min(groupSize, side * side);
-  int64_t batches = extentsOf(shape, to[0]).elements();
-  int64_t rows = shape[written.back()], columns = shape[read.back()];
-  builder.launch(
-      Symbol::library("transpose", "make_transpose")(
-          source.function, sink.function, type, side, groupSize),
-      gridFor(builder, batches * ceilDiv(rows, side) * ceilDiv(columns, side)),
-      groupSize, {source.argument, sink.argument, batches, rows, columns});
+  End source = {input.reader(from), widestRun(builder, input, from.back())};
+  End sink = {output.writer(to, type),
+              widestRun(builder, output, to[turns ? 1 : 0])};
+  builder.addTuned([&] {
+    if (!turns)
+      return addCopy(builder, input, source, sink, type);
+    addTiles(builder, source, sink, type,
+             {extentsOf(shape, to[0]).elements(), shape[written.back()],
+              shape[read.back()]});
+  });
 }
 
 void kdsl::planTranspose(PlanBuilder &builder, const Input &input,

@@ -5,7 +5,8 @@ using namespace kdsl::test;
 
 /// Compares with each bin's own edges, which are exact in these tests.
 static Plan expectHistogram(const AnyArray &x, const AnyArray &counts,
-                            std::optional<BinRange> range, Limits limits = {}) {
+                            std::optional<BinRange> range, Limits limits = {},
+                            const Choices &choices = {}) {
   SCOPED_TRACE(x.type().str() + x.shape().str() + counts.shape().str());
   int64_t bins = counts.size();
   Numbers edges = tabulate(bins + 1, [&](int64_t i) -> Number {
@@ -18,15 +19,16 @@ static Plan expectHistogram(const AnyArray &x, const AnyArray &counts,
     else if (value >= edges.front() && value < edges.back())
       ++expected[std::ranges::upper_bound(edges, value) - edges.begin() - 1];
   }
-  Plan plan = runPlan(
-      [&](PlanBuilder &b) { planHistogram(b, x, counts, range); }, limits);
+  Plan plan =
+      runPlan([&](PlanBuilder &b) { planHistogram(b, x, counts, range); },
+              limits, choices);
   expectValues(counts, expected);
   return plan;
 }
 
 TEST(Histogram, IntegerBins) {
   Random random;
-  for (int64_t bins : {0, 1, 255, 256, 257, 4096, 4097, 9001})
+  for (int64_t bins : {0, 1, 255, 256, 257, 1025, 8192, 8193})
     for (int64_t count : {0, 1, 4095, 4097, 10'007}) {
       Plan plan =
           expectHistogram(upload(Int32, random.integers(count, -3, bins + 3)),
@@ -34,6 +36,15 @@ TEST(Histogram, IntegerBins) {
       if (count == 1 && bins % 256 == 0)
         expectNoScratch(plan);
     }
+}
+
+/// As for large inputs.
+TEST(Histogram, WideRunsAndCopiesOfTheBins) {
+  Random random;
+  for (auto [kind, bins] : {std::pair(UInt8, 200), std::pair(Int32, 1000)})
+    expectNoScratch(expectHistogram(
+        upload(kind, random.integers(50'003, 0, bins + 3)), filled(Int64, bins),
+        {}, {.groups = 2}, {{"histogram.fill", 1}, {"histogram.copies", 32}}));
 }
 
 TEST(Histogram, EdgesAndSpecialValues) {

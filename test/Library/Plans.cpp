@@ -130,7 +130,7 @@ TEST(Plans, ShareKernelsAcrossSizesAndRanks) {
     auto [kernel, types] = builder.build().kernels().front();
     return &kernel.compile(device().info().target, types);
   };
-  EXPECT_EQ(imageFor(100'003), imageFor({7, 1, 300, 500}));
+  EXPECT_EQ(imageFor(1'000'003), imageFor({7, 1, 300, 500}));
 }
 
 TEST(Plans, FunctionsOfTwoModulesAreRefused) {

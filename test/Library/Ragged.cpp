@@ -76,7 +76,7 @@ struct Sizes {
 
 /// Each of `sizes` but the outputs is the most that is drawn.
 static Plan expectGemv(Random &random, ScalarKind kind, Sizes sizes,
-                       Limits limits = {}) {
+                       Limits limits = {}, const Choices &choices = {}) {
   Pool a(random, kind), x(random, kind), yIn(random, kind), beta(random, kind);
   Numbers alpha = random.integers(sizes.outputs, -2, 2), expected;
   std::vector<Shape> shapes;
@@ -114,7 +114,7 @@ static Plan expectGemv(Random &random, ScalarKind kind, Sizes sizes,
                        {a.array(), x.array(), y, terms, upload(kind, alpha),
                         beta.array(), 7.0, yIn.array(), subset});
       },
-      limits);
+      limits, choices);
   Numbers actual = download(y.flat());
   EXPECT_TRUE(actual == expected) << nameOf(kind) << " " << sizes.columns;
   return plan;
@@ -126,6 +126,66 @@ TEST(RaggedGemv, EachKindOfGeometry) {
        {Sizes{9, 9, 3, 300}, Sizes{40, 20, 3, 33}, Sizes{1009, 3, 2, 3},
         Sizes{4, 5, 400, 3}, Sizes{7, 67, 2, 31, /*isRowMajor=*/false}})
     expectNoScratch(expectGemv(random, Float32, sizes));
+}
+
+/// Large products have bands of several rows.
+TEST(RaggedGemv, Bands) {
+  Random random;
+  expectNoScratch(
+      expectGemv(random, Float32, {9, 19, 3, 140}, {}, {{"gemv.fill", 1}}));
+  expectGemv(random, Int64, {20, 40, 3, 33}, {.groups = 2},
+             {{"gemv.fill", 1}, {"gemv.rows", 8}, {"gemv.group", 64}});
+}
+
+TEST(RaggedGemv, DenseMatrices) {
+  Random random;
+  std::vector<Shape> matrices, xs, ys;
+  std::vector<std::vector<RaggedGemv::Term>> terms;
+  Numbers a, x, expected;
+  for (int64_t columns : {1, 127, 128, 129, 255, 256, 300, 77}) {
+    int64_t rows = random.integer(5, 11), b = terms.size();
+    Numbers matrix = random.integers(rows * columns, -3, 3),
+            vector = random.integers(columns, -3, 3);
+    for (int64_t row = 0; row < rows; ++row)
+      expected.push_back(std::inner_product(vector.begin(), vector.end(),
+                                            &matrix[row * columns], Number(0)));
+    a.insert(a.end(), matrix.begin(), matrix.end());
+    x.insert(x.end(), vector.begin(), vector.end());
+    matrices.emplace_back(rows, columns);
+    xs.emplace_back(columns);
+    ys.emplace_back(rows);
+    terms.push_back({{b, b}});
+  }
+  RaggedArray y = packed(Numbers(expected.size(), -1), ys);
+  expectNoScratch(runPlan(
+      [&](PlanBuilder &builder) {
+        planRaggedGemv(builder, {packed(a, matrices), packed(x, xs), y, terms});
+      },
+      {}, {{"gemv.fill", 1}}));
+  expectValues(y.flat(), expected);
+}
+
+TEST(RaggedGemv, InfinityStaysInfinite) {
+  Numbers values(130, 1);
+  // The last two turns both read it.
+  values[100] = inf;
+  RaggedArray y = packed({0}, {1});
+  raggedGemv({packed(values, {{1, 130}}),
+              packed(Numbers(130, 2), {130}),
+              y,
+              {{{0, 0}}}});
+  expectValues(y[0], {inf});
+}
+
+TEST(RaggedGemv, MoreThan2To31Elements) {
+  KDSL_NEEDS_GPU();
+  int64_t start = (1LL << 32) + 5;
+  auto flat = device().zeros<int8_t>(start + 4);
+  flat.slice(0, {start}).write(std::array<int8_t, 4>{1, 2, 3, 4});
+  auto y = RaggedArray::packed(filled(Int8, 2), {2});
+  raggedGemv(
+      {{flat, {{start, 2, 2}}}, {flat, {{start + 1, 2}}}, y, {{{0, 0}}}});
+  expectValues(y[0], {8, 18});
 }
 
 TEST(RaggedGemv, RandomGeometriesAndTypes) {

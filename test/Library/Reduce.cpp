@@ -27,7 +27,8 @@ static Number greatest(const Numbers &row) { return row[argmax(row)]; }
 
 static Plan expectReduction(const AnyArray &x, const Operation &operation,
                             const Shape &axes, ScalarKind result,
-                            const Fold &fold, Limits limits = {}) {
+                            const Fold &fold, Limits limits = {},
+                            const Choices &choices = {}) {
   SCOPED_TRACE(x.type().str() + x.shape().str() + " strides " +
                x.strides().str() + " along " + axes.str());
   Sequences sequences(x.shape(), axes);
@@ -36,7 +37,7 @@ static Plan expectReduction(const AnyArray &x, const Operation &operation,
       [&](PlanBuilder &builder) {
         planReduce(builder, x, out, operation, axes);
       },
-      limits);
+      limits, choices);
   Numbers values = download(x);
   expectEach(out, [&](int64_t row) {
     return fold(tabulate(sequences.length, [&](int64_t i) {
@@ -75,6 +76,44 @@ TEST(Reduce, Columns) {
                       Shape(300, 15), Shape(9001, 3), Shape(0, 5), Shape(5, 0)})
     expectReduction(randomArray(random, Float32, shape), Operation::sum(), 0,
                     Float32, total);
+}
+
+/// Large inputs give a team several rows, and aligned ones give it wide runs.
+TEST(Reduce, SeveralRowsForEachTeam) {
+  Random random;
+  auto expectBoth = [&](const AnyArray &x, int axis) {
+    Choices asIfLarge = {{"reduce-short.fill", 1}};
+    expectNoScratch(expectReduction(x, Operation::sum(), axis, Int64, total, {},
+                                    asIfLarge));
+    if (x.element() == Int32)
+      expectReduction(x, Operation::argmax(), axis, Int64, argmax,
+                      {.groups = 2}, asIfLarge);
+  };
+  expectBoth(randomArray(random, Int32, {1031, 16}), 1);
+  expectBoth(randomArray(random, Int16, {1031, 7}), 1);
+  // Rows are aligned, but end in the middle of a run.
+  expectBoth(randomArray(random, Int8, {517, 48}).slice(1, {0, 41}), 1);
+  expectBoth(randomArray(random, Int32, {131, 304}).slice(1, {0, 301}), 0);
+}
+
+TEST(Reduce, RandomTuning) {
+  Random random;
+  for (int round = 0; round < rounds(3, 100); ++round) {
+    Choices choices;
+    for (std::string name :
+         {"reduce", "reduce-short", "reduce-columns", "reduce-parts"})
+      choices.insert({{name + ".bytes", random.pick({32, 64, 128})},
+                      {name + ".group", random.pick({128, 256, 512})},
+                      {name + ".share", random.pick({1, 2, 4})},
+                      {name + ".teams", random.pick({16, 64, 256})},
+                      {name + ".turns", random.pick({2, 16})},
+                      {name + ".fill", random.pick({1, 1 << 17})}});
+    Shape shape = random.shape(2, 20'000);
+    shape[1] *= random.pick({1, 4});
+    expectReduction(
+        randomArray(random, random.pick({Int8, Int32, Int64}), shape),
+        Operation::sum(), round % 2, Int64, total, {}, choices);
+  }
 }
 
 TEST(Reduce, RandomShapesTypesAndStrides) {

@@ -5,10 +5,11 @@ using namespace kdsl::test;
 
 /// The reference is a strided view, which the runtime reads on the host.
 static Plan expectTranspose(const AnyArray &x, const AnyArray &out,
-                            const Shape &order, Limits limits = {}) {
+                            const Shape &order, Limits limits = {},
+                            const Choices &choices = {}) {
   SCOPED_TRACE(x.type().str() + x.shape().str() + " as " + order.str());
-  Plan plan =
-      runPlan([&](PlanBuilder &b) { planTranspose(b, x, out, order); }, limits);
+  Plan plan = runPlan([&](PlanBuilder &b) { planTranspose(b, x, out, order); },
+                      limits, choices);
   expectValues(out, download(x.transpose(order)));
   return plan;
 }
@@ -21,13 +22,42 @@ TEST(Transpose, KnownValues) {
 }
 
 TEST(Transpose, SizesAroundEachTile) {
-  for (int64_t rows : {0, 1, 31, 32, 33, 101})
-    for (int64_t columns : {0, 1, 31, 32, 33, 1031}) {
+  for (int64_t rows : {0, 1, 3, 63, 64, 65})
+    for (int64_t columns : {0, 1, 3, 64, 65, 1031}) {
       Plan plan = expectTranspose(iota(Int32, {rows, columns}),
                                   filled(Int32, {columns, rows}), {1, 0});
-      if (rows == 33 && columns % 32 == 1)
+      if (rows == 65 && columns >= 3)
         expectNoScratch(plan);
     }
+}
+
+TEST(Transpose, WideRuns) {
+  Random random;
+  std::vector<ScalarKind> kinds = {Int8, Float32, UInt16, Float64};
+  for (ScalarKind kind : std::span(kinds).first(rounds(2, 4))) {
+    // Rows are aligned, but end in the middle of a run.
+    AnyArray x = upload(kind, random.integers(139 * 144, 0, 127))
+                     .reshape({139, 144})
+                     .slice(1, {0, 141});
+    expectNoScratch(expectTranspose(
+        x, filled(kind, {141, 144}).slice(1, {0, 139}), {1, 0}));
+    AnyArray flat = upload(kind, random.integers(20'011, 0, 127));
+    expectNoScratch(expectTranspose(flat, filled(kind, flat.size()), {0},
+                                    {.groups = 2}, {{"copy.fill", 1}}));
+  }
+}
+
+TEST(Transpose, RandomTuning) {
+  Random random;
+  for (int round = 0; round < rounds(2, 60); ++round) {
+    Shape shape = random.shape(2, 40'000);
+    expectTranspose(iota(Int32, shape), filled(Int32, {shape[1], shape[0]}),
+                    {1, 0}, {},
+                    {{"transpose.tall", random.pick({32, 64, 128})},
+                     {"transpose.wide", random.pick({32, 64, 128})},
+                     {"transpose.group", random.pick({128, 256, 512})},
+                     {"transpose.width", random.pick({1, 2, 4})}});
+  }
 }
 
 TEST(Transpose, RandomShapesTypesAndStrides) {
