@@ -3,6 +3,7 @@ kdsl_add_component(jit PCH mlir SOURCES
   CacheFolder.cpp
   CacheKey.cpp
   Compiler.cpp
+  ContextLease.cpp
   Facts.cpp
   Kernel.cpp
   LargeStack.cpp

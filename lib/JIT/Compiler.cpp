@@ -2,6 +2,7 @@
 
 #include "CacheFolder.h"
 #include "CacheKey.h"
+#include "ContextLease.h"
 #include "Library.h"
 #include "kdsl/Analysis/WrittenArguments.h"
 #include "kdsl/Dialect/Ops.h"
@@ -69,19 +70,15 @@ Compilation Compiler::run(const KernelDefinition &kernel,
                           std::span<const Type> types,
                           const target::Target &target,
                           const target::CompileOptions &options) {
-  // A context never frees what it has interned, so each lasts one compilation.
-  mlir::DialectRegistry registry;
-  target::registerDialects(registry);
-  mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
-  context.printOpOnDiagnostic(false);
-
+  ContextLease lease;
   std::vector<Diagnostic> diagnostics;
   std::unique_lock lock(mutex);
   auto module =
-      program->specialize(context, kernel, {types.data(), types.size()},
+      program->specialize(lease.context(), kernel, {types.data(), types.size()},
                           target.nativeWaveSize, diagnostics);
   auto files = program->files().vec();
   lock.unlock();
+  lease.charge(*module);
   auto parameters = describeParameters(kernel, types, *module);
 
   bool isLoadable = options.stage == Stage::Object && !options.resources;

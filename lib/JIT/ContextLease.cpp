@@ -1,0 +1,39 @@
+#include "ContextLease.h"
+
+#include "kdsl/Target/Compile.h"
+
+#include <mutex>
+
+using namespace kdsl::jit;
+
+/// Over a context's life. That many intern less than a megabyte.
+static constexpr size_t maxOperations = 4000;
+
+ContextLease::Held ContextLease::exchangeSpare(Held next) {
+  static std::mutex mutex;
+  // Never destroyed: at exit, MLIR's own globals may have gone first.
+  static Held *const spare = new Held;
+  std::scoped_lock lock(mutex);
+  return std::exchange(*spare, std::move(next));
+}
+
+ContextLease::ContextLease() : held(exchangeSpare({})) {
+  if (held.context)
+    return;
+  mlir::DialectRegistry registry;
+  target::registerDialects(registry);
+  held.context = std::make_unique<mlir::MLIRContext>(
+      registry, mlir::MLIRContext::Threading::DISABLED);
+  held.context->printOpOnDiagnostic(false);
+}
+
+ContextLease::~ContextLease() {
+  // An exception may have left it half way through a change.
+  if (isReusable && std::uncaught_exceptions() == exceptions)
+    exchangeSpare(std::move(held));
+}
+
+void ContextLease::charge(mlir::Operation *module) {
+  module->walk([&](mlir::Operation *) { ++held.operations; });
+  isReusable = held.operations <= maxOperations;
+}
