@@ -6,7 +6,6 @@
 #include "Host.h"
 
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
@@ -36,6 +35,16 @@ std::optional<std::string> DeviceLibrary::find() const {
   return std::nullopt;
 }
 
+/// Changes whenever the file is written or replaced. Reading it would take a
+/// fiftieth of a small compilation.
+static std::string describeFile(const std::string &path) {
+  sys::fs::file_status file;
+  if (sys::fs::status(path, file))
+    return "";
+  return formatv(" {0} {1} {2}", path, file.getSize(),
+                 file.getLastModificationTime().time_since_epoch().count());
+}
+
 static std::string describeHost(const Target &target) {
   Expected<Host> host = Host::describe(target, /*kernel=*/nullptr);
   if (!host)
@@ -44,9 +53,7 @@ static std::string describeHost(const Target &target) {
       join_items(" ", host->machine.triple, host->machine.processor,
                  host->machine.features);
   for (const std::string &library : host->libraries)
-    if (sys::fs::file_status file; !sys::fs::status(library, file))
-      text += formatv(" {0} {1} {2}", library, file.getSize(),
-                      sys::toTimeT(file.getLastModificationTime()));
+    text += describeFile(library);
   return text;
 }
 
@@ -57,8 +64,5 @@ std::string kdsl::target::describeEnvironment(const Target &target) {
       target.family == Family::AMDGPU
           ? createAMDGPUVendor(target, {}, target.nativeWaveSize)
           : createNVPTXVendor(target, {});
-  if (std::optional<std::string> path = vendor->describeLibrary().find())
-    if (auto contents = MemoryBuffer::getFile(*path))
-      return (*contents)->getBuffer().str();
-  return "";
+  return describeFile(vendor->describeLibrary().find().value_or(""));
 }

@@ -105,10 +105,10 @@ LLVMCompiler::LLVMCompiler(Location location,
 
   std::shared_lock lock(getLLVMMutex());
   llvm::Triple triple(description.triple);
-  // For AMD the higher level only adds a second round of value numbering, which
-  // takes a tenth of the time and finds next to nothing.
-  auto level = triple.isAMDGCN() ? llvm::CodeGenOptLevel::Default
-                                 : llvm::CodeGenOptLevel::Aggressive;
+  // For a GPU the higher level only adds a second round of value numbering,
+  // which takes a tenth of the time and finds next to nothing.
+  auto level = triple.isGPU() ? llvm::CodeGenOptLevel::Default
+                              : llvm::CodeGenOptLevel::Aggressive;
   std::string error;
   machine.reset(llvm::TargetRegistry::lookupTarget(triple, error)
                     ->createTargetMachine(

@@ -32,7 +32,6 @@ static constexpr std::pair<StringRef, PassBudget::Allowance> everywhere[] = {
     {"LoopIdiomRecognizePass", {blocks, 1e5}},
     // Code generation.
     {"codegenprepare", {blockPairs, 1e8}},
-    {"gvn", {blockPairs, 4e6}},
     {"slsr", {blockPairs, 4e6}},
     {"nary-reassociate", {blockPairs, 4e6}},
     {"licm", {loopsByBlocks, 1e6}},
