@@ -43,8 +43,8 @@ static void addTiles(PlanBuilder &builder, const End &source, const End &sink,
                      const Type &type, const Shape &shape) {
   int64_t rows = shape[1], columns = shape[2], size = type.size();
   Tuning tuning = builder.tuning("transpose", type, shape.elements());
-  // A side of a few hundred bytes suits a GPU's memory. Without wide
-  // accesses, so large a tile takes too many registers.
+  // A side of a few hundred bytes suits a GPU's memory. Where rows are not
+  // aligned, a smaller tile does better.
   bool isAligned = source.run > 1 && sink.run > 1;
   int64_t side = isCpu(builder) ? 32
                                 : std::clamp<int64_t>(256 / size, 32,
