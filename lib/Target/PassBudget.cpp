@@ -15,6 +15,10 @@ static double loopsByBlocks(const Size &size) {
   return size.loops * size.blocks;
 }
 static double blockPairs(const Size &size) { return size.blocks * size.blocks; }
+/// Branches may have become selects, on a long chain of `and` and `or`.
+static double conditionPairs(const Size &size) {
+  return blockPairs(size) + size.connectives * size.connectives / 4;
+}
 static double loopPairs(const Size &size) { return size.loops * size.loops; }
 static double pairsInBlock(const Size &size) {
   return size.longestBlock * size.longestBlock;
@@ -22,7 +26,7 @@ static double pairsInBlock(const Size &size) {
 
 /// Each allowance is worth less than a second.
 static constexpr std::pair<StringRef, PassBudget::Allowance> everywhere[] = {
-    {"InstCombinePass", {blockPairs, 1e7}},
+    {"InstCombinePass", {conditionPairs, 1e7}},
     {"JumpThreadingPass", {blockPairs, 6e6}},
     {"ConstraintEliminationPass", {blockPairs, 1e7}},
     {"CorrelatedValuePropagationPass", {blockPairs, 2e7}},
@@ -44,9 +48,10 @@ static constexpr std::pair<StringRef, PassBudget::Allowance> onCpus[] = {
     {"LoopUnrollPass", {blocks, 0}},
     // The processor reorders instructions by itself.
     {"post-RA-sched", {blocks, 0}},
+    {"early-machinelicm", {pairsInBlock, 2e7}},
     {"machine-scheduler", {pairsInBlock, 2e6}}};
 
-/// Of the largest function, which is the kernel.
+/// Of the largest function, which is the kernel. Connectives count everywhere.
 static Size measure(const Module &module) {
   Size size;
   for (const Function &function : module) {
@@ -56,8 +61,12 @@ static Size measure(const Module &module) {
     FindFunctionBackedges(function, backEdges);
     size.loops = std::max(size.loops, double(backEdges.size()));
     size.blocks = std::max(size.blocks, double(function.size()));
-    for (const BasicBlock &block : function)
+    for (const BasicBlock &block : function) {
       size.longestBlock = std::max(size.longestBlock, double(block.size()));
+      for (const Instruction &op : block)
+        size.connectives +=
+            op.getType()->isIntegerTy(1) && isa<BinaryOperator, SelectInst>(op);
+    }
   }
   return size;
 }

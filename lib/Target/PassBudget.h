@@ -24,6 +24,8 @@ public:
 
   struct Size {
     double blocks = 0, loops = 0, longestBlock = 0;
+    /// Logical operations on conditions.
+    double connectives = 0;
   };
   struct Allowance {
     /// Of one run, at worst.
