@@ -147,10 +147,12 @@ void Kernel::launch(const LaunchConfig &config,
   launchSlots(config, Argument::flatten(arguments));
 }
 
-void Kernel::prepare(const LaunchConfig &config,
-                     std::span<const Argument> arguments) const {
+const KernelImage &Kernel::prepare(const LaunchConfig &config,
+                                   std::span<const Argument> arguments) const {
   std::vector<Slot> slots = Argument::flatten(arguments);
-  executableFor(*state, config, slots).validate(config, slots);
+  const rt::Executable &executable = executableFor(*state, config, slots);
+  executable.validate(config, slots);
+  return executable.image();
 }
 
 std::vector<Type> Kernel::typesFor(std::span<const Argument> arguments) const {

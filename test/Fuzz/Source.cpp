@@ -13,15 +13,12 @@ extern "C" const char *__asan_default_options() {
   return "allow_user_poisoning=0:quarantine_size_mb=64:malloc_context_size=8";
 }
 
-/// False if the input ran into a limit, which takes too long to build on.
-static bool attempt(llvm::function_ref<void()> work) {
+static void attempt(llvm::function_ref<void()> work) {
   try {
     work();
-    return true;
   } catch (const Error &error) {
     if (error.kind() == Error::Kind::Source && error.diagnostics().empty())
       std::abort();
-    return !llvm::StringRef(error.what()).contains("[limit-exceeded]");
   }
 }
 
@@ -49,12 +46,11 @@ static void specialize(Program &program,
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   // No such folder exists, so that no import finds a file.
   constexpr const char *file = "<fuzzer>/input.kdsl";
-  bool isQuick = true;
   attempt([&] { Program::printSyntax(file, {data, size}); });
-  bool loadsQuickly = attempt([&] {
+  attempt([&] {
     Program program(file, {data, size}, {});
     for (const frontend::KernelDefinition &kernel : program.kernels())
-      isQuick = isQuick && attempt([&] { specialize(program, kernel); });
+      attempt([&] { specialize(program, kernel); });
   });
-  return loadsQuickly && isQuick ? 0 : -1;
+  return 0;
 }

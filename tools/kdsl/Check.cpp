@@ -3,10 +3,18 @@
 using namespace kdsl;
 using namespace kdsl::tool;
 
+/// A kernel may take seconds to reach a limit.
+static constexpr int maxExceededLimits = 4;
+
 /// Goes on past a kernel that has errors, and throws them all at the end.
 static void checkAll(const Source &source, const std::string &target) {
   std::vector<Diagnostic> failures;
   for (const Kernel &kernel : source.module.kernels()) {
+    if (std::ranges::count(failures, "limit-exceeded", &Diagnostic::id) >=
+        maxExceededLimits) {
+      failures.push_back({Severity::Note, "stopping after too many errors"});
+      break;
+    }
     auto open =
         std::ranges::find_if(kernel.parameters(), [](const auto &parameter) {
           return !parameter.type;

@@ -94,7 +94,7 @@ void tool::run(const Options &options) {
   }
   LaunchConfig shape = readShape();
   const KernelImage &image =
-      kernel.compile(device, kernel.typesFor(reader.arguments));
+      kernel.prepare({shape.grid, shape.block, device}, reader.arguments);
   source.printWarnings();
 
   std::vector<OutputFile> outputs;

@@ -41,14 +41,15 @@ public:
   void launchSlots(const LaunchConfig &config,
                    std::span<const detail::Slot> slots) const;
   /// Compiles, loads and checks all that such a launch needs, and queues
-  /// nothing. The arrays may be placeholders.
-  void prepare(const LaunchConfig &config,
-               std::span<const Argument> arguments) const;
+  /// nothing. The arrays may be placeholders. The result may be a private
+  /// version, and lives as long as the module.
+  const KernelImage &prepare(const LaunchConfig &config,
+                             std::span<const Argument> arguments) const;
 
   /// The types for which a launch with `arguments` would compile.
   std::vector<Type> typesFor(std::span<const Argument> arguments) const;
 
-  /// Compiles now what a launch on `device` with these types would.
+  /// Compiles now what a small launch on `device` with these types would.
   const KernelImage &compile(const Device &device,
                              std::span<const Type> types = {}) const;
 

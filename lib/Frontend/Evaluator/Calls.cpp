@@ -163,7 +163,8 @@ static Activation activate(Context &context, const Function &function,
   writeSpecialization(os, Value::refer(function));
   for (const Argument &argument : arguments)
     writeSpecialization(os, argument.value);
-  context.spend(active.specialization.size() / 16);
+  context.spend(16 +
+                (active.specialization.size() + context.causes.size()) / 16);
   for (const Context::Cause &cause : context.causes)
     if (cause.specialization == active.specialization)
       context.fail(diag::recursion, function.name());

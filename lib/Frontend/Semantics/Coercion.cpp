@@ -186,7 +186,7 @@ Value conform(Context &context, const Value &value,
 
 static bool holdsOpenNumber(const Value &value) {
   if (const auto *tuple = value.as<Tuple>())
-    return llvm::any_of(tuple->items, holdsOpenNumber);
+    return tuple->holdsOpenNumber;
   return value.number() && value.number()->type.open;
 }
 

@@ -3,14 +3,23 @@
 namespace kdsl::frontend {
 
 void Context::noteCauses() {
+  // Each message keeps its line of source, and a loop may repeat a warning. The
+  // next step finds out if that was too much.
+  auto account = [&](SourceRange range) {
+    steps +=
+        16 + sources.describe(Severity::Note, range, "").sourceLine.size() / 8;
+  };
+  account(here);
   // Both ends of a long chain say the most.
   constexpr size_t shownAtEachEnd = 8;
   for (auto [i, cause] : llvm::enumerate(llvm::reverse(causes))) {
-    if (i < shownAtEachEnd || i + shownAtEachEnd >= causes.size())
+    if (i < shownAtEachEnd || i + shownAtEachEnd >= causes.size()) {
+      account(cause.range);
       diagnostics.note(cause.range, cause.note());
-    else if (i == shownAtEachEnd)
+    } else if (i == shownAtEachEnd) {
       diagnostics.note({}, llvm::formatv("({0} more calls are left out)",
                                          causes.size() - 2 * shownAtEachEnd));
+    }
   }
 }
 
@@ -43,6 +52,9 @@ mlir::arith::FastMathFlags Context::floatFlags() const {
 }
 
 std::string suggest(StringRef name, ArrayRef<StringRef> candidates) {
+  // Comparing two names takes the product of their lengths.
+  if (name.size() > 100)
+    return "";
   StringRef best;
   // As in clang, up to a third of the name may be wrong. Swapped letters count
   // twice, so short names get one edit more.

@@ -15,8 +15,13 @@ namespace kdsl::frontend {
 class Session;
 
 /// The limits that docs/language.md states.
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 inline constexpr uint64_t maxSteps = 20'000'000;
 inline constexpr uint64_t maxOperations = 500'000;
+#else // Under sanitizers, an endless loop would take a minute.
+inline constexpr uint64_t maxSteps = 30'000;
+inline constexpr uint64_t maxOperations = 3'000;
+#endif
 inline constexpr uint64_t maxUnroll = 65'536;
 inline constexpr uint64_t maxTupleItems = 65'536;
 inline constexpr uint64_t maxCallDepth = 200;

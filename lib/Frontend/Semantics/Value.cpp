@@ -30,6 +30,9 @@ Value makeTuple(Context &context, std::vector<Value> items,
     const auto *inner = item.as<Tuple>();
     tuple.size += inner ? inner->size : 1;
     tuple.depth = std::max(tuple.depth, inner ? inner->depth + 1 : 1);
+    tuple.isCompileTime = tuple.isCompileTime && isCompileTime(item);
+    tuple.holdsOpenNumber |= inner ? inner->holdsOpenNumber
+                                   : item.number() && item.number()->type.open;
   }
   context.limit(tuple.size - 1, maxTupleItems, "items in one tuple");
   context.limit(tuple.depth, maxNesting, "levels of nested tuples");
@@ -138,7 +141,8 @@ void forEachSSA(const Value &value,
     for (auto [extent, stride] : llvm::zip(array->shape, array->strides))
       visitAll({extent, stride});
   } else if (const auto *tuple = value.as<Tuple>()) {
-    visitAll(tuple->items);
+    if (!tuple->isCompileTime)
+      visitAll(tuple->items);
   } else if (const auto *message = value.as<Message>()) {
     visitAll(message->parts);
   } else if (const auto *range = value.as<Range>()) {
@@ -152,6 +156,8 @@ void forEachSSA(const Value &value,
 }
 
 bool isCompileTime(const Value &value) {
+  if (const auto *tuple = value.as<Tuple>())
+    return tuple->isCompileTime;
   bool result = true;
   forEachSSA(value, [&](mlir::Value) { result = false; });
   return result;

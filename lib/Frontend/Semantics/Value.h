@@ -111,6 +111,8 @@ struct Tuple {
   std::optional<Type> record;
   /// Of the whole tree. Bounding them bounds every walk over a value.
   size_t size = 1, depth = 1;
+  /// These spare walks that the steps of evaluation would not account for.
+  bool isCompileTime = true, holdsOpenNumber = false;
 };
 
 struct Array {
