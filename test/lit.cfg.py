@@ -20,5 +20,6 @@ config.environment["PATH"] = os.pathsep.join(
 config.environment["KDSL_TUNING_FILE"] = ""
 config.environment["KDSL_CACHE_SIZE"] = "0"
 config.substitutions.append(("%{root}", str(root)))
+config.substitutions.append(("%{lib}", str(Path(config.kdsl_bin).parent / "lib")))
 config.substitutions.append(("%python", sys.executable))
 config.available_features.add(platform.machine() + "-host")
