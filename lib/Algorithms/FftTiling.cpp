@@ -53,7 +53,7 @@ FftTiler::FftTiler(const PlanBuilder &builder, const Type &type, int64_t length,
     : limits(builder.limits()), valueBytes(type.size()), rowLength(length),
       ends(across) {
   bool onCpu = isCpu(builder);
-  bool onNvidia = builder.device().info().target.starts_with("sm_");
+  bool onNvidia = isNvidia(builder.device().info());
   Tuning tuning = builder.tuning("fft", type, length);
   // The CPU's code grows with what each item does, and its groups cost nothing.
   largestRadix = tuning.choose("radix", onCpu ? 8 : 16, {8, 16, 32});

@@ -66,8 +66,7 @@ static Preference preferOnGpu(const DeviceInfo &device, const ProductSize &size,
       }
 
   // An item's part of the tile is as nearly square as can be.
-  int64_t groupSize =
-      device.target.starts_with("sm_") && bytes <= 8 ? 128 : 256;
+  int64_t groupSize = isNvidia(device) && bytes <= 8 ? 128 : 256;
   int64_t sums =
       std::max<int64_t>(best.rows.tile * best.columns.tile / groupSize, 4);
   best.columns.reach = int64_t(1) << std::countr_zero(uint64_t(sums)) / 2;

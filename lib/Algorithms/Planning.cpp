@@ -36,6 +36,10 @@ void planning::requireShape(std::string_view what, const Shape &shape,
                shape.str());
 }
 
+bool planning::isNvidia(const DeviceInfo &device) {
+  return device.target.starts_with("sm_");
+}
+
 bool planning::isCpu(const PlanBuilder &builder) {
   return builder.device().info().target == "cpu";
 }

@@ -29,6 +29,8 @@ void requireShape(std::string_view what, const Shape &shape,
 
 /// Whether groups run on the host's cores, where tuning differs most.
 bool isCpu(const PlanBuilder &builder);
+/// Some defaults need NVIDIA's many registers, and would spill elsewhere.
+bool isNvidia(const DeviceInfo &device);
 
 /// The largest power of two, up to `preferred`, for which a group of that many
 /// items with `sharedBytes(size)` of shared memory is within the limits.

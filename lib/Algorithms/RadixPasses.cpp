@@ -18,7 +18,7 @@ RadixTile RadixTile::largest(const PlanBuilder &builder, const Type &element) {
   // The CPU's code grows with what each item does, so it has more items.
   if (isCpu(builder))
     return {1024, std::clamp<int64_t>(24 / bytes, 1, 4)};
-  if (builder.device().info().target.starts_with("sm_"))
+  if (isNvidia(builder.device().info()))
     return {256, std::clamp<int64_t>(256 / bytes, 1, 48)};
   return {256, std::clamp<int64_t>(96 / bytes, 1, 16)};
 }
@@ -113,7 +113,7 @@ Sweeps::Sweeps(PlanBuilder &builder, const RadixSort &sort, int64_t rows)
 void Sweeps::addCounting(int64_t firstRow) {
   const DeviceInfo &info = builder.device().info();
   // Only a long count pays for clearing and summing many copies.
-  bool isLong = info.target.starts_with("sm_") && sort.length >= 1 << 22;
+  bool isLong = isNvidia(info) && sort.length >= 1 << 22;
   int64_t copies = tuning.choose(
       "copies", isLong ? std::min(64 / sort.passes, 16) : 1, {1, 4, 8, 16});
   auto sharedBytes = [&](int64_t) {

@@ -39,7 +39,7 @@ void Rows::addTeamScan(PlanBuilder &builder, bool across) const {
 /// avoids bank conflicts.
 int64_t Rows::preferredItems(const PlanBuilder &builder) const {
   int64_t bytes = std::max<int64_t>(operation.accumulator.size(), 4);
-  bool onNvidia = builder.device().info().target.starts_with("sm_");
+  bool onNvidia = isNvidia(builder.device().info());
   // A tile waits for those before it, so only large ones keep memory busy.
   int64_t items = onNvidia && count * length >= 1 << 19
                       ? 180 / bytes | 1

@@ -2,6 +2,7 @@
 
 #include "kdsl/Runtime/Internal/Arguments.h"
 #include "kdsl/Runtime/Internal/Failure.h"
+#include "kdsl/Runtime/Internal/Reach.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -84,15 +85,12 @@ private:
   }
 
   void addArray(const AnyArray &array, Layout layout) {
-    int64_t below = 0, above = 0;
-    for (unsigned axis = 0; array.size() && axis < array.rank(); ++axis) {
-      int64_t reach = (array.shape()[axis] - 1) * array.strides()[axis];
-      (reach < 0 ? below : above) += std::abs(reach);
-    }
-    facts.isSmall &= below + above < INT32_MAX;
+    auto [below, length] = *rt::reachOf(array.shape(), array.strides());
+    facts.isSmall &= length <= INT32_MAX;
     size_t bytes = array.element().size();
     addSpan({&array.buffer(), array.address() - below * bytes,
-             array.address() + (above + 1) * bytes, facts.parameters.size()},
+             array.address() + (length - below) * bytes,
+             facts.parameters.size()},
             llvm::MinAlign(array.address(), widestAccess));
 
     for (int64_t extent : array.shape())
