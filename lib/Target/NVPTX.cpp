@@ -145,7 +145,7 @@ public:
         compiler.emit(llvm::CodeGenFileType::AssemblyFile);
     if (failed(ptx))
       return failure();
-    kernel.output = wrapShortNegations(*ptx);
+    kernel.output = repairShortArithmetic(*ptx);
     if (options.resources)
       measurePtx(kernel.output, capability, kernel.resources);
     if (dynamicBytes) {

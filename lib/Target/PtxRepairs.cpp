@@ -21,20 +21,34 @@ void kdsl::target::maskWideShiftCounts(Module &module) {
     }
 }
 
-/// An instruction has a line of its own, such as "neg.s16 %rs2, %rs1;".
-static std::string wrapShortNegation(StringRef line) {
-  StringRef operands = line.ltrim();
-  bool isAbs = operands.consume_front("abs.s16");
-  if (!isAbs && !operands.consume_front("neg.s16"))
-    return line.str();
-  auto [result, value] = operands.trim(" \t;").split(", ");
-  if (!isAbs)
-    return formatv("\tmul.lo.s16 \t{0}, {1}, -1;", result, value);
-  return formatv("\t{{ .reg .b16 %negated; mul.lo.s16 %negated, {1}, -1; "
-                 "max.s16 {0}, {1}, %negated; }",
-                 result, value);
+/// `name` is "min" or "max", and `sign` "s" or "u".
+static std::string compareWidely(StringRef name, StringRef sign,
+                                 StringRef result, StringRef a, StringRef b) {
+  return formatv("{{ .reg .b32 %a, %b; cvt.{1}32.{1}16 %a, {3}; "
+                 "cvt.{1}32.{1}16 %b, {4}; {0}.{1}32 %a, %a, %b; "
+                 "cvt.u16.u32 {2}, %a; }",
+                 name, sign, result, a, b);
 }
 
-std::string kdsl::target::wrapShortNegations(StringRef ptx) {
-  return join(map_range(split(ptx, '\n'), wrapShortNegation), "\n");
+/// An instruction has a line of its own, such as "neg.s16 %rs2, %rs1;".
+static std::string repairLine(StringRef line) {
+  auto [name, rest] = line.ltrim().split('.');
+  StringRef sign = rest.take_front();
+  if (!rest.consume_front("s16 ") && !rest.consume_front("u16 "))
+    return line.str();
+  auto [result, sources] = rest.trim(" \t;").split(", ");
+  auto [a, b] = sources.split(", ");
+  if (name == "min" || name == "max")
+    return "\t" + compareWidely(name, sign, result, a, b);
+  if (name == "neg")
+    return formatv("\tmul.lo.s16 \t{0}, {1}, -1;", result, a);
+  if (name == "abs")
+    return formatv(
+        "\t{{ .reg .b16 %negated; mul.lo.s16 %negated, {0}, -1; {1} }", a,
+        compareWidely("max", sign, result, a, "%negated"));
+  return line.str();
+}
+
+std::string kdsl::target::repairShortArithmetic(StringRef ptx) {
+  return join(map_range(split(ptx, '\n'), repairLine), "\n");
 }

@@ -18,10 +18,15 @@ namespace kdsl::target {
 /// Run this after the optimiser, which would remove the mask.
 void maskWideShiftCounts(llvm::Module &module);
 
-/// ptxas 13 computes `neg.s16` and `abs.s16` in 32 bits and takes the result
-/// for sign-extended, so that -32768 gives 32768. A product with -1 does wrap.
-/// Instruction selection makes both from other operations, so this edits text.
-std::string wrapShortNegations(llvm::StringRef ptx);
+/// Replaces the 16-bit instructions that ptxas 13 gets wrong. Instruction
+/// selection makes them from other operations, so this edits text.
+///
+/// It computes `neg` and `abs` in 32 bits and takes the result for
+/// sign-extended, so that -32768 gives 32768. A product with -1 does wrap.
+///
+/// It makes `min` and `max` work on two halves of a word, and may then take a
+/// comparison's result from the half that is not in use.
+std::string repairShortArithmetic(llvm::StringRef ptx);
 
 } // namespace kdsl::target
 

@@ -313,5 +313,32 @@ TEST(Operators, FastMathStaysClose) {
         [](Number a, Number b) { return std::sqrt(a) / b + a; }, 16}});
 }
 
+TEST(ShortIntegers, BoundALoopWithWaveOperations) {
+  expectEach(run(R"(
+@kernel
+def test(out):
+    g = kdsl.global_id(0)
+    out[g] = 0
+    for i in range(int8(g) % 5):
+        out[g] += kdsl.activelanepermute(i + 1, kdsl.lane_id())
+)",
+                 1, 64),
+             [](int g) { return g % 5 * (g % 5 + 1) / 2; });
+}
+
+TEST(Shifts, PastTheWidthLeaveNoConstant) {
+  expectEach(run(R"(
+@kernel
+def test(out):
+    g = kdsl.global_id(0)
+    x = 1
+    if g << 68:
+        x = 0.5
+    out[g] = kdsl.typeof(x).kind == "f"
+)",
+                 1, 1),
+             [](int) { return 1; });
+}
+
 } // namespace
 } // namespace kdsl::test
