@@ -96,8 +96,9 @@ static Counting byVariable(Context &context, const Term &start,
   Term last{context, cast(context, end - step, kind)};
   return {{start, step != zero},
           [=, &context](const Counters &state) {
+            Term index{context, state[0]};
             return Term{context, state[1]}.choose(
-                isDown.choose(stop<state[0], stop> state[0]),
+                isDown.choose(index > stop, index < stop),
                 Number::ofBool(false));
           },
           [=, &context](const Counters &state) {

@@ -149,7 +149,10 @@ Number shift(Context &context, ast::BinaryOperator op, const Number &a,
     result = context.create<arith::ShRUIOp>(value, amount);
   else
     result = context.create<arith::ShLIOp>(value, amount);
-  return isPast.choose(Number::zero(a.type), Number::computed(a.type, result));
+  // Even a sure zero is no constant: a dropped branch could change types.
+  Number zero =
+      Number::computed(a.type, materialize(context, Number::zero(a.type)));
+  return isPast.choose(zero, Number::computed(a.type, result));
 }
 
 } // namespace kdsl::frontend
