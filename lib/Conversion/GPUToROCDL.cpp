@@ -52,7 +52,12 @@ static Value readGroupSize(ImplicitLocOpBuilder &b, unsigned version,
                            gpu::Dimension dimension) {
   Value size = readLaunchData(b, version, version < 5 ? 4 : 12, b.getI16Type(),
                               dimension);
-  return LLVM::ZExtOp::create(b, b.getI32Type(), size);
+  // The mask changes nothing, but shows that 24-bit products will do.
+  Value word = LLVM::ZExtOp::create(b, b.getI32Type(), size);
+  return LLVM::AndOp::create(
+      b, word,
+      LLVM::ConstantOp::create(b, b.getI32Type(),
+                               2 * ir::maxItemsPerGroup - 1));
 }
 
 static Value readGroupCount(ImplicitLocOpBuilder &b, unsigned version,

@@ -21,7 +21,7 @@ using ir::Dimension;
 static constexpr int64_t maxGroups = std::numeric_limits<int32_t>::max();
 
 namespace {
-/// Builds ids and sizes as i64, in which they cannot overflow.
+/// Builds ids and sizes as i64, by arithmetic in which they cannot overflow.
 class IdBuilder {
 public:
   IdBuilder(func::FuncOp kernel, Operation *op)
@@ -39,11 +39,14 @@ public:
   Value groupId(Dimension d) { return read<gpu::BlockIdOp>(d, maxGroups); }
   Value numGroups(Dimension d) { return read<gpu::GridDimOp>(d, maxGroups); }
 
-  Value globalId(Dimension d) { return narrow(nest(groupId(d), d)); }
+  Value globalId(Dimension d) {
+    Value group = groupId(d);
+    return nest(group, d, localId(d), itemCountType());
+  }
 
   Value globalSize(Dimension d) {
     Value groups = numGroups(d);
-    return narrow(arith::MulIOp::create(b, groups, localSize(d), exact));
+    return nest(groups, d, nullptr, itemCountType());
   }
 
   /// The hardware's waves may be wider than the kernel's.
@@ -58,7 +61,9 @@ public:
   }
 
   Value waveId() {
-    Value item = nest(nest(localId(Dimension::Z), Dimension::Y), Dimension::X);
+    Value item = localId(Dimension::Z);
+    for (Dimension d : {Dimension::Y, Dimension::X})
+      item = nest(item, d, localId(d), b.getI32Type());
     return arith::DivUIOp::create(b, item, constant(ir::getWaveSize(kernel)));
   }
 
@@ -70,17 +75,25 @@ private:
     return arith::ConstantIntOp::create(b, value, 64);
   }
 
-  /// The mask changes nothing, but lets LLVM compute in 32 bits.
-  Value narrow(Value items) {
-    if (!kernel->hasAttr(ir::wordIdsName))
-      return items;
-    return arith::AndIOp::create(b, items, constant(UINT32_MAX));
+  /// The narrowest that holds the items along one dimension of a launch.
+  Type itemCountType() {
+    bool fitsWord = kernel->hasAttr(ir::wordIdsName) ||
+                    kernel->hasAttr(ir::smallLaunchName);
+    return b.getIntegerType(fitsWord ? 32 : 64);
   }
 
-  /// `outer * localSize(d) + localId(d)`.
-  Value nest(Value outer, Dimension d) {
-    Value start = arith::MulIOp::create(b, outer, localSize(d), exact);
-    return arith::AddIOp::create(b, start, localId(d), exact);
+  /// `outer * localSize(d) + inner`, computed in `type`. `inner` may be null.
+  Value nest(Value outer, Dimension d, Value inner, Type type) {
+    bool isNarrow = type != outer.getType();
+    auto operand = [&](Value value) {
+      return isNarrow ? arith::TruncIOp::create(b, type, value) : value;
+    };
+    auto flags = isNarrow ? arith::IntegerOverflowFlags::nuw : exact;
+    Value size = operand(localSize(d));
+    Value sum = arith::MulIOp::create(b, operand(outer), size, flags);
+    if (inner)
+      sum = arith::AddIOp::create(b, sum, operand(inner), flags);
+    return isNarrow ? arith::ExtUIOp::create(b, b.getI64Type(), sum) : sum;
   }
 
   template <typename GpuOp>

@@ -4,11 +4,11 @@
 // CHECK-LABEL: gpu.func @global_id(%arg0: !kdsl.ptr<global> {kdsl.name = "a"}) kernel
 // CHECK-NEXT: gpu.block_id y upper_bound 2147483647
 // CHECK-NEXT: %[[GROUP:.*]] = arith.index_castui
+// CHECK-NEXT: gpu.thread_id y upper_bound 1024
+// CHECK-NEXT: %[[ITEM:.*]] = arith.index_castui
 // CHECK-NEXT: gpu.block_dim y upper_bound 1024
 // CHECK-NEXT: %[[SIZE:.*]] = arith.index_castui
 // CHECK-NEXT: %[[START:.*]] = arith.muli %[[GROUP]], %[[SIZE]] overflow<nsw, nuw> : i64
-// CHECK-NEXT: gpu.thread_id y upper_bound 1024
-// CHECK-NEXT: %[[ITEM:.*]] = arith.index_castui
 // CHECK-NEXT: %[[ID:.*]] = arith.addi %[[START]], %[[ITEM]] overflow<nsw, nuw> : i64
 // CHECK-NEXT: gpu.barrier
 // CHECK-NEXT: kdsl.store %[[ID]]
@@ -68,10 +68,11 @@ func.func @sizes() attributes {kdsl.wave_size = 64} {
 // CHECK: gpu.lane_id
 // CHECK: arith.andi %{{.*}}, %c31_i64
 // CHECK: gpu.thread_id z
-// CHECK: gpu.block_dim y
 // CHECK: gpu.thread_id y
-// CHECK: gpu.block_dim x
+// CHECK: gpu.block_dim y
+// CHECK: arith.muli {{.*}} : i32
 // CHECK: gpu.thread_id x
+// CHECK: gpu.block_dim x
 // CHECK: arith.divui %{{.*}}, %c32_i64
 func.func @waves() attributes {kdsl.wave_size = 32} {
   %0 = kdsl.lane_id
