@@ -16,6 +16,7 @@ kdsl_add_component(conversion PCH mlir SOURCES
   KdslToSIMD/Memory.cpp
   KdslToSIMD/Permutes.cpp
   KdslToSIMD/Phases.cpp
+  KdslToSIMD/Stretches.cpp
   KdslToSIMD/Values.cpp
   LowerControlFlow.cpp
   SIMDToLLVM.cpp)

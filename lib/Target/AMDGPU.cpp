@@ -1,8 +1,8 @@
 // Code objects for AMD's GPUs.
 
+#include "AMDGPULongKernels.h"
 #include "GpuVendor.h"
 #include "Linker.h"
-#include "PassBudget.h"
 #include "Permutes.h"
 
 #include "llvm/IR/Constants.h"
@@ -113,6 +113,7 @@ public:
       compiler.watchRemarks("kernel-resource-usage");
     separateRoundingsToHalf(compiler.getModule());
     boundSchedulingRegions(compiler.getModule());
+    boundArgumentUses(compiler.getModule());
     bool wantsText = options.stage == Stage::Assembly;
     FailureOr<std::string> code =
         compiler.emit(wantsText ? llvm::CodeGenFileType::AssemblyFile

@@ -1,5 +1,6 @@
 kdsl_add_component(target PCH mlir SOURCES
   AMDGPU.cpp
+  AMDGPULongKernels.cpp
   AMDGPUPermutes.cpp
   Compile.cpp
   CpuPipeline.cpp

@@ -1,4 +1,5 @@
 #include "LLVMCompiler.h"
+#include "AMDGPULongKernels.h"
 #include "PassBudget.h"
 #include "kdsl/Conversion/ReadLane.h"
 
@@ -200,16 +201,20 @@ LogicalResult LLVMCompiler::optimize(LateRewrite rewrite) {
 namespace {
 /// A pass that is only told to do nothing would still have its analyses run.
 struct BudgetedPasses final : llvm::legacy::PassManager {
-  explicit BudgetedPasses(const llvm::Module &module) : budget(module) {}
+  explicit BudgetedPasses(const llvm::Module &module)
+      : module(module), budget(module) {}
 
   void add(llvm::Pass *pass) override {
     const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    if (!info || budget.admits(info->getPassArgument()))
+    if (info && info->getPassArgument() == "structurizecfg")
+      PassManager::add(relieveStructurizer(pass, module));
+    else if (!info || budget.admits(info->getPassArgument()))
       PassManager::add(pass);
     else
       delete pass;
   }
 
+  const llvm::Module &module;
   PassBudget budget;
 };
 } // namespace

@@ -1,8 +1,7 @@
 #include "PassBudget.h"
 
 #include "llvm/Analysis/CFG.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -40,7 +39,10 @@ static constexpr std::pair<StringRef, PassBudget::Allowance> everywhere[] = {
     {"nary-reassociate", {blockPairs, 4e6}},
     {"licm", {loopsByBlocks, 1e6}},
     {"canon-freeze", {loopsByBlocks, 2e5}},
-    {"loop-reduce", {loopsByBlocks, 2e5}}};
+    {"loop-reduce", {loopsByBlocks, 2e5}},
+    {"sink", {blockPairs, 2e7}},
+    {"si-fold-operands", {loopsByBlocks, 4e6}},
+    {"si-form-memory-clauses", {blockPairs, 4e6}}};
 
 static constexpr std::pair<StringRef, PassBudget::Allowance> onCpus[] = {
     // Each iteration is several vectors wide already, so unrolling in part only
@@ -73,7 +75,11 @@ static Size measure(const Module &module) {
 
 PassBudget::PassBudget(const Module &module)
     : module(module), size(measure(module)),
-      optimizesLoops(loopsByBlocks(size) <= 1e6) {
+      optimizesLoops(loopsByBlocks(size) <= 1e6),
+      isCut(!module.getTargetTriple().isGPU() &&
+            any_of(module, [](const Function &function) {
+              return function.hasFnAttribute(Attribute::NoInline);
+            })) {
   if (!module.getTargetTriple().isGPU())
     allowances.insert(std::begin(onCpus), std::end(onCpus));
   allowances.insert(std::begin(everywhere), std::end(everywhere));
@@ -85,7 +91,7 @@ bool PassBudget::admits(StringRef pass, bool isOnLoop) {
       (isOnLoop || pass.starts_with("Loop") || pass == "LCSSAPass"))
     return false;
   // This pass follows every change of note.
-  if (pass == "InstCombinePass")
+  if (pass == "InstCombinePass" && !isCut)
     size = measure(module);
   auto entry = allowances.find(pass);
   if (entry == allowances.end())
@@ -95,21 +101,4 @@ bool PassBudget::admits(StringRef pass, bool isOnLoop) {
     return false;
   left -= cost(size);
   return true;
-}
-
-void kdsl::target::boundSchedulingRegions(Module &module) {
-  constexpr unsigned maxAccesses = 256, maxInstructions = 4096;
-  for (Function &function : module)
-    for (BasicBlock &block : function) {
-      unsigned accesses = 0, instructions = 0;
-      for (Instruction &op :
-           make_range(block.getFirstNonPHIIt(), block.end())) {
-        accesses += op.mayReadOrWriteMemory();
-        if (++instructions <= maxInstructions && accesses <= maxAccesses)
-          continue;
-        IRBuilder<> b(&op);
-        b.CreateIntrinsic(Intrinsic::amdgcn_sched_barrier, b.getInt32(0));
-        accesses = instructions = 0;
-      }
-    }
 }

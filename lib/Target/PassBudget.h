@@ -37,11 +37,10 @@ private:
   const llvm::Module &module;
   Size size;
   bool optimizesLoops;
+  /// Whether the kernel is many short functions, too many to measure for each.
+  bool isCut;
   llvm::StringMap<Allowance> allowances;
 };
-
-/// Cuts very long blocks into stretches that AMD's schedulers take one by one.
-void boundSchedulingRegions(llvm::Module &module);
 
 } // namespace kdsl::target
 

@@ -2,6 +2,7 @@
 // groups and waves.
 
 #include "SimdGroup.h"
+#include "Stretches.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -49,6 +50,7 @@ cpu::Layout SimdGroup::emitEntry() {
   waveBytes = llvm::alignTo(waveBytes, cpu::memoryAlignment);
   waveStride.setValueAttr(b.getI64IntegerAttr(waveBytes));
   eraseDeadCode(entry);
+  outlineStretches(entry);
   return {cpu::formatVersion, lanes, wavesAreRows, groupBytes, waveBytes};
 }
 
