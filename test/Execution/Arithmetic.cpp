@@ -326,6 +326,25 @@ def test(out):
              [](int g) { return g % 5 * (g % 5 + 1) / 2; });
 }
 
+TEST(HugeUnsigned, BoundsRangesAndSlicesAsInPython) {
+  expectValues(run(R"(
+@kernel
+def test(out):
+    one = kdsl.num_groups(0)
+    huge, turns = uint64(-one), 0
+    for i in range(-one, huge, one):
+        turns += 1
+        if i == 3:
+            break
+    for i in range(5 * one, -5 * one, -(2**63)):
+        turns += 100
+    results = (turns, len(out[:huge]), len(out[huge:]), len(out[::huge]))
+    out[kdsl.local_id(0)] = results[kdsl.local_id(0)]
+)",
+                   1, 4),
+               {105, 4, 0, 1});
+}
+
 TEST(Shifts, PastTheWidthLeaveNoConstant) {
   expectEach(run(R"(
 @kernel

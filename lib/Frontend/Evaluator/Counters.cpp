@@ -1,6 +1,7 @@
 #include "Counters.h"
 
 #include "../Semantics/Arithmetic.h"
+#include "../Semantics/Arrays.h"
 
 namespace kdsl::frontend {
 
@@ -26,7 +27,9 @@ static ScalarKind counterType(Context &context, const Range &range) {
   };
   if (type && holdsLiterals(type->kind))
     return type->kind;
-  return holdsLiterals(ScalarKind::Int64) || !holdsLiterals(ScalarKind::UInt64)
+  bool mayBeNegative = type && isSigned(type->kind);
+  return mayBeNegative || holdsLiterals(ScalarKind::Int64) ||
+                 !holdsLiterals(ScalarKind::UInt64)
              ? ScalarKind::Int64
              : ScalarKind::UInt64;
 }
@@ -111,11 +114,17 @@ static Counting byVariable(Context &context, const Term &start,
 Counting countThrough(Context &context, const Range &range) {
   ScalarKind kind = counterType(context, range);
   Term start{context, convert(context, range.start, kind)};
-  Term stop{context, convert(context, range.stop, kind)};
-  if (range.step.known)
+  auto bound = [&](const Number &number) {
+    return Term{context, kind == ScalarKind::Int64
+                             ? clampToInt64(context, number)
+                             : convert(context, number, kind)};
+  };
+  Term stop = bound(range.stop);
+  // The size of a constant step must fit the counter too.
+  if (range.step.known &&
+      fits(std::max(range.step.integer, -range.step.integer), kind))
     return byConstant(context, start, stop, range.step.integer);
-  return byVariable(context, start, stop,
-                    {context, convert(context, range.step, kind)});
+  return byVariable(context, start, stop, bound(range.step));
 }
 
 } // namespace kdsl::frontend

@@ -40,11 +40,19 @@ static Number toInt64(Context &context, const Number &index) {
   return convert(context, index, ScalarKind::Int64);
 }
 
+Number clampToInt64(Context &context, const Number &number) {
+  if (number.kind() != ScalarKind::UInt64)
+    return toInt64(context, number);
+  Number greatest = Number::ofInteger(INT64_MAX, ScalarKind::UInt64);
+  return toInt64(context, minimum(context, number, greatest));
+}
+
 SliceBounds resolveSlice(Context &context, const Slice &slice,
                          const Number &extent) {
   Number zero = Number::int64(0), one = Number::int64(1);
-  Term step{context,
-            slice.step.number() ? toInt64(context, *slice.step.number()) : one};
+  Term step{context, slice.step.number()
+                         ? clampToInt64(context, *slice.step.number())
+                         : one};
   if (step.value.equals(0))
     context.fail(diag::zeroStep);
 
@@ -56,7 +64,7 @@ SliceBounds resolveSlice(Context &context, const Slice &slice,
                      const Number &backward) {
     if (!bound.number())
       return isBackward.choose(backward, forward);
-    Term index{context, toInt64(context, *bound.number())};
+    Term index{context, clampToInt64(context, *bound.number())};
     Number fromEnd = maximum(context, index + extent, lowest);
     Number fromStart = minimum(context, index, highest);
     return (index < zero).choose(fromEnd, fromStart);

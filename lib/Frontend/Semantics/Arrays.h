@@ -39,6 +39,9 @@ void storeElement(Context &context, const Array &element, const Value &value);
 /// Call before writing to `space`: keeps the statement's loads ahead of it.
 void keepLockStep(Context &context, ir::Space space);
 
+/// For a bound or a step, where a huge `uint64` must not turn negative.
+Number clampToInt64(Context &context, const Number &number);
+
 } // namespace kdsl::frontend
 
 #endif // KDSL_FRONTEND_SEMANTICS_ARRAYS_H
