@@ -30,11 +30,17 @@ static std::error_code replace(const fs::path &path,
   std::error_code error, ignored;
   // A symbolic link stays, and what it points to is replaced.
   fs::path target = fs::weakly_canonical(path, error);
+  // That call stops at a link to a file that does not exist yet.
+  while (!error && fs::is_symlink(target, ignored))
+    target = fs::weakly_canonical(
+        target.parent_path() / fs::read_symlink(target, ignored), error);
   if (error)
     return error;
   fs::path temporary =
       target.parent_path() / rt::concat(".kdsl-", std::random_device()());
   error = store(temporary, "wbxe", contents);
+  if (fs::file_status old = fs::status(target, ignored); fs::exists(old))
+    fs::permissions(temporary, old.permissions(), ignored);
   if (!error)
     fs::rename(temporary, target, error);
   if (error)
@@ -45,8 +51,11 @@ static std::error_code replace(const fs::path &path,
 void kdsl::writeFile(const fs::path &path,
                      std::span<const std::byte> contents) {
   std::error_code error;
-  error = fs::is_other(path, error) ? store(path, "wbe", contents)
-                                    : replace(path, contents);
+  // These name what the process has open already, such as a log.
+  bool isOpen = path == "/dev/stdout" || path == "/dev/stderr" ||
+                path.parent_path() == "/dev/fd";
+  error = isOpen || fs::is_other(path, error) ? store(path, "abe", contents)
+                                              : replace(path, contents);
   if (error)
     rt::fail(Error::Kind::File, "cannot write '", path.string(),
              "': ", error.message());

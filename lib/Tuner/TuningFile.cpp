@@ -135,9 +135,12 @@ Choices TuningFile::find(const DeviceInfo &device,
   Choices choices;
   if (const json::Object *entry = findEntry(root, keyOf(device, subject)))
     if (const json::Object *values = entry->getObject("values"))
-      for (const auto &[name, value] : *values)
-        if (std::optional<int64_t> number = value.getAsInteger())
-          choices[name.str()] = *number;
+      for (const auto &[name, value] : *values) {
+        // The other values were never tried without this one.
+        if (!value.getAsInteger())
+          return {};
+        choices[name.str()] = *value.getAsInteger();
+      }
   return choices;
 }
 

@@ -45,11 +45,16 @@ public:
 
   /// The value of a global, if it is an integer.
   std::optional<int64_t> constant(const std::string &name) const;
+  /// Whether `name` is an integer global, or an identifier that is still free.
+  bool canTune(const std::string &name) const;
   /// The module with these constants replaced, or added if it lacks them.
   Module withConstants(const Choices &choices) const;
   /// What the tuning of a launch of kernel() is stored under. An edit of the
   /// file, an import or a -D changes it, since it may make a candidate wrong.
   TuningSubject subject(std::span<const Argument> arguments) const;
+
+  /// Refuses an output that is the file, or one that it has imported so far.
+  void protectFrom(const std::string &output) const;
 
   const Options &options;
   Module module;
@@ -57,6 +62,9 @@ public:
 private:
   size_t printedWarnings = 0;
 };
+
+/// The identifiers and numbers in `text`.
+std::vector<std::string> wordsOf(std::string text);
 
 /// Those in --target, which has commas between them.
 std::vector<std::string> targetsOf(const Options &options);

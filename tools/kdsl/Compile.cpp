@@ -64,10 +64,9 @@ static void deliver(const Options &options, const std::string &output) {
   printOutput(output);
 }
 
-static void deliver(const Options &options, const KernelBundle &bundle) {
+static std::string bytesOf(const KernelBundle &bundle) {
   std::vector<std::byte> bytes = bundle.serialize();
-  deliver(options, std::string(reinterpret_cast<const char *>(bytes.data()),
-                               bytes.size()));
+  return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
 }
 
 void tool::compile(const Options &options) {
@@ -91,15 +90,22 @@ void tool::compile(const Options &options) {
   bool wantsCode =
       !options.resources || !options.emit.empty() || !options.output.empty();
   fromCommandLine([&] {
+    std::string output, table;
     if (wantsSites)
-      deliver(options, listSites(kernel.compile(options.target, types)));
+      output = listSites(kernel.compile(options.target, types));
     else if (wantsBundle)
-      deliver(options, bundleKernel(kernel, targetsOf(options), {types}));
+      output = bytesOf(bundleKernel(kernel, targetsOf(options), {types}));
     else if (wantsCode)
-      deliver(options, kernel.emit(stage, options.target, types));
+      output = kernel.emit(stage, options.target, types);
+    // Only now, since a kernel may import too.
+    source.protectFrom(options.output);
+    if (wantsCode)
+      deliver(options, output);
     if (!options.resources)
       return;
-    std::string table = kernel.resources(options.target, types).describe();
+    for (const std::string &target : targetsOf(options))
+      table += (target == options.target ? "" : target + ":\n") +
+               kernel.resources(target, types).describe();
     if (wantsCode && toStandardOutput(options))
       std::fputs(table.c_str(), stderr);
     else

@@ -100,13 +100,15 @@ void tool::embed(const Options &options) {
 
   std::string header = options.output + ".h", body = options.output + ".cpp";
   std::string rule = escapeForMake(body) + ":";
-  for (const std::string &input : source.module.sourceFiles()) {
-    for (const std::string &output : {header, body, options.depfile})
-      if (isSameFile(input, output))
-        throw UsageError("the output would overwrite the source '" + input +
-                         "'");
+  for (const std::string &input : source.module.sourceFiles())
     rule += " \\\n  " + escapeForMake(input);
-  }
+  for (const std::string &output : {header, body, options.depfile})
+    source.protectFrom(output);
+  for (const std::string &output : {header, body})
+    if (!options.depfile.empty() &&
+        std::filesystem::absolute(output).lexically_normal() ==
+            std::filesystem::absolute(options.depfile).lexically_normal())
+      throw UsageError("--depfile would overwrite '" + output + "'");
   // What includes the header is rebuilt only when a signature changes.
   if (!holds(header, code.header))
     save(header, code.header);

@@ -1,7 +1,9 @@
 #include "Commands.h"
 
+#include <algorithm>
 #include <charconv>
 #include <fstream>
+#include <iterator>
 #include <sstream>
 
 using namespace kdsl;
@@ -58,6 +60,11 @@ std::optional<int64_t> Source::constant(const std::string &name) const {
   }
 }
 
+bool Source::canTune(const std::string &name) const {
+  return wordsOf(name) == std::vector{name} && !std::isdigit(name[0] & 0xFF) &&
+         (constant(name) || !constant("(" + name + ", 0)[1]"));
+}
+
 static std::string readAgain(const std::filesystem::path &path) {
   std::error_code unknown;
   if (!std::filesystem::is_regular_file(path, unknown))
@@ -72,6 +79,11 @@ Module Source::withConstants(const Choices &choices) const {
   ModuleOptions changed = moduleOptions(options);
   std::string source = readAgain(options.file);
   for (const auto &[name, value] : choices) {
+    if (!canTune(name))
+      throw Error(Error::Kind::File,
+                  "the tuning file '" + tuningFile().string() + "' sets '" +
+                      name + "', which is no integer constant of '" +
+                      options.file + "'");
     if (constant(name))
       changed.definitions.emplace_back(name, std::to_string(value));
     else
@@ -81,7 +93,7 @@ Module Source::withConstants(const Choices &choices) const {
 }
 
 /// FNV-1a, in hexadecimal. It is a part of stored names, so it never changes.
-/// The kind of line ends does not count.
+/// CRLF counts as LF.
 static std::string fingerprint(std::string_view text) {
   uint64_t hash = 0xcbf29ce484222325;
   for (unsigned char byte : text)
@@ -107,17 +119,32 @@ TuningSubject Source::subject(std::span<const Argument> arguments) const {
   return {kernel().name() + "@" + fingerprint(source), types, size};
 }
 
+void Source::protectFrom(const std::string &output) const {
+  for (const std::string &input : module.sourceFiles())
+    if (isSameFile(input, output))
+      throw UsageError("the output would overwrite the source '" + input + "'");
+}
+
 void Source::printWarnings() {
   std::vector<Diagnostic> warnings = module.warnings();
   printDiagnostics(std::span(warnings).subspan(printedWarnings));
   printedWarnings = warnings.size();
 }
 
+std::vector<std::string> tool::wordsOf(std::string text) {
+  std::ranges::replace_if(
+      text,
+      [](unsigned char c) { return !std::isalnum(c) && c != '_' && c < 128; },
+      ' ');
+  std::istringstream words(text);
+  return {std::istream_iterator<std::string>(words), {}};
+}
+
 std::vector<std::string> tool::targetsOf(const Options &options) {
   std::vector<std::string> targets;
   std::istringstream list(options.target);
   for (std::string target; std::getline(list >> std::ws, target, ',');)
-    targets.push_back(target);
+    targets.push_back(target.substr(0, target.find_last_not_of(' ') + 1));
   return targets;
 }
 

@@ -40,11 +40,7 @@ static TuningOptions tuningOptions(const Options &options) {
 static Tunable parseTunable(const Source &source, const std::string &text) {
   size_t equals = text.find('=');
   std::string name = text.substr(0, equals);
-  auto isNamePart = [](unsigned char c) {
-    return std::isalnum(c) || c == '_' || c > 127;
-  };
-  if (equals == text.npos || name.empty() || std::isdigit(name[0] & 0xFF) ||
-      !std::ranges::all_of(name, isNamePart))
+  if (equals == text.npos || wordsOf(name) != std::vector{name})
     throw UsageError("--set takes NAME=VALUE,VALUE..., not '" + text + "'");
   std::vector<int64_t> values =
       asUsage("--set takes integers, as in TILE=8,16,32", [&] {
@@ -54,7 +50,10 @@ static Tunable parseTunable(const Source &source, const std::string &text) {
     throw UsageError("--set has no value for '" + name + "'");
   std::optional<int64_t> own = source.constant(name);
   const Options &options = source.options;
-  if (!own && (options.grid + "," + options.block).find(name) == name.npos)
+  if (!source.canTune(name))
+    throw UsageError("'" + name + "' cannot be tuned, since it is no integer");
+  if (!own &&
+      !std::ranges::count(wordsOf(options.grid + "," + options.block), name))
     throw UsageError("'" + name + "' is neither an integer constant of '" +
                      options.file + "' nor a part of --grid or --block");
   return {name, own.value_or(values.front()), values};
@@ -78,9 +77,9 @@ static TuningResult tuneFile(const Options &options) {
       throw UsageError("'" + added.name + "' is set twice");
   }
   // A mistake in the shape is wrong usage, unless only some candidates show it.
-  asUsage(shapeAdvice, [&] {
-    return launchShape(source.withConstants(preferred), options);
-  });
+  Module byDefault =
+      fromCommandLine([&] { return source.withConstants(preferred); });
+  asUsage(shapeAdvice, [&] { return launchShape(byDefault, options); });
 
   std::vector<std::string> values = matchParameters(kernel, options.arguments);
   Device device = fromCommandLine([&] { return Device::open(options.device); });
