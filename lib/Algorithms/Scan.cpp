@@ -25,7 +25,7 @@ struct Rows {
 } // namespace
 
 void Rows::addTeamScan(PlanBuilder &builder, bool across) const {
-  int64_t groupSize = fitGroupSize(builder, 256, [](int64_t) { return 0; });
+  int64_t groupSize = fitGroupSize(builder, 256);
   int64_t team = across || length <= 4 ? 1 : length <= 16 ? 8 : 32;
   team = std::min(team, groupSize);
   builder.launch(Symbol::library("scan", "make_team_scan")(

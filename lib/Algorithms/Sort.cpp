@@ -1,6 +1,7 @@
 #include "kdsl/Algorithms/Sort.h"
 
 #include "RadixPasses.h"
+#include "Runs.h"
 
 #include <bit>
 
@@ -80,9 +81,7 @@ static void planInPlace(PlanBuilder &builder,
     return;
 
   Type element = input.type();
-  int64_t bytes = 0;
-  for (const AnyArray &array : arrays)
-    bytes += array.element().size();
+  int64_t bytes = storedBytes(input);
   // An even number of passes ends where it began. A byte's second digit is 0.
   RadixSort sort = {rows.count,
                     rows.length,

@@ -2,6 +2,7 @@
 
 #include "TuningState.h"
 #include "kdsl/Algorithms/PlanBuilder.h"
+#include "kdsl/Runtime/Internal/Failure.h"
 
 using namespace kdsl;
 
@@ -25,6 +26,11 @@ int64_t Tuning::choose(std::string name, int64_t preferred,
 
   auto chosen = state->choices.find(parameter.fullName());
   if (chosen != state->choices.end()) {
+    // Planners divide by these, unless they offer less themselves.
+    int64_t least = std::min<int64_t>(1, parameter.candidates.front());
+    if (chosen->second < least)
+      rt::refuse("'", chosen->first, "' must be at least ", least, ", not ",
+                 chosen->second);
     parameter.value = chosen->second;
   } else if (state->usesStored) {
     // A planner that asks twice gets one answer, whatever happens to the file.

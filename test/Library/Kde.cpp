@@ -107,6 +107,16 @@ TEST(Kde, NaNInfinityAndNoSamples) {
   }
 }
 
+TEST(Kde, WidthsWhoseProductUnderflows) {
+  constexpr float width = 3e-4, offset = 2 * width;
+  Number expected =
+      std::pow(normal(Number(offset) / width) / width, Number(16));
+  Numbers pdf = download(kde(filled(Float32, {1, 16}, 0),
+                             filled(Float32, {1, 16}, offset),
+                             filled(Float32, 16, width)));
+  EXPECT_NEAR(pdf[0] / expected, 1, 1e-4);
+}
+
 TEST(Kde, MistakesAreRefused) {
   AnyArray x = iota(Float32, {4, 2}), h = filled(Float32, 2, 1);
   expectError(Error::Kind::Argument, {"the support", "(3, 2), not (3, 1)"},

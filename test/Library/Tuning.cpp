@@ -60,6 +60,11 @@ TEST_F(TunedPlans, LaterPlansOfTheSizeClassUseTheBest) {
   EXPECT_EQ(groupOfPlan(16, {{"increment.group", 8}}), 8);
 }
 
+TEST_F(TunedPlans, AChoiceOfZeroIsRefused) {
+  expectError(Error::Kind::Argument, {"increment.group", "at least 1"},
+              [&] { groupOfPlan(16, {{"increment.group", 0}}); });
+}
+
 TEST_F(TunedPlans, NothingStoredBreaksAPlan) {
   for (int64_t group : {3, 5, 8, -1}) {
     storeTuning(device(), {{subject, {{"group", group}}}});
