@@ -224,9 +224,14 @@ EmbeddedSource UnitWriter::write(std::span<const KernelBundle> kernels) {
       concat(banner, "#include <span>\n\n", shield(definitions));
   for (auto [kernel, name] : llvm::zip_equal(kernels, names))
     declarations += declareKernel(kernel, name);
+  // The marker is cut in two, lest it apply to this file.
   return {concat(banner,
-                 "#pragma once\n\n#include <kdsl/Runtime/EmbeddedKernel.h>\n\n",
-                 shield(structDefinitions + declarations)),
+                 "#pragma once\n\n#include <kdsl/Runtime/EmbeddedKernel.h>\n\n"
+                 "// NOLINT"
+                 "BEGIN: the names are those of the kernels' source.\n",
+                 shield(structDefinitions + declarations),
+                 "// NOLINT"
+                 "END\n"),
           std::move(source)};
 }
 

@@ -43,7 +43,7 @@ static std::optional<Bounds> boundId(func::FuncOp kernel, Operation *op) {
   auto side = [&](auto id) -> int64_t {
     return ir::getGroupSide(kernel, id.getDimension()).value_or(items);
   };
-  // Only the CPU takes more than 2^31 groups along a dimension.
+  // No device takes 2^32 groups along a dimension.
   auto groups = [&](auto id) -> int64_t {
     if (!kernel->hasAttr(ir::smallLaunchName))
       return UINT32_MAX;

@@ -11,7 +11,9 @@ namespace kdsl {
 /// overlap: keep a plan to one stream at a time.
 class KDSL_API Plan {
 public:
-  /// Queues the plan's work, without compiling or allocating device memory.
+  /// Queues the plan's work, without allocating device memory. It compiles
+  /// only for the first arguments that are aligned or overlap otherwise than
+  /// the plan expected, or for a new class of integer scalars.
   /// `arguments` has a value for each parameter, in order. If one does not have
   /// its parameter's type, shape and strides, nothing is queued.
   void run(const std::vector<Operand> &arguments = {},

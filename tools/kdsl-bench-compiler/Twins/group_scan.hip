@@ -1,4 +1,4 @@
-#include "Hip.h"
+#include "prelude.hip"
 
 KERNEL group_scan(const int *x, long size, int *out, long) {
   SHARED int waveTotals[1024 / warpSize];

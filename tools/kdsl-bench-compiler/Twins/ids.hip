@@ -1,4 +1,4 @@
-#include "Hip.h"
+#include "prelude.hip"
 
 KERNEL ids(long *out, long, long rows, long columns, int workDim) {
   long item =

@@ -1,4 +1,4 @@
-#include "Hip.h"
+#include "prelude.hip"
 
 constexpr int tile = 16;
 

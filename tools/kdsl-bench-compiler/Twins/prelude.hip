@@ -1,9 +1,6 @@
 // The little of HIP's headers that the twins need, to the same effect. A twin
 // has its example's ABI, 64-bit indices into global memory, and int elsewhere.
 
-#ifndef KDSL_BENCH_COMPILER_TWINS_HIP_H
-#define KDSL_BENCH_COMPILER_TWINS_HIP_H
-
 #define KERNEL extern "C" __attribute__((global)) void
 #define DEVICE static inline __attribute__((device))
 #define SHARED __attribute__((shared))
@@ -78,5 +75,3 @@ DEVICE int wavePrefixSum(int value) {
   }
   return value;
 }
-
-#endif // KDSL_BENCH_COMPILER_TWINS_HIP_H

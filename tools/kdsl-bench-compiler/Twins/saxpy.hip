@@ -1,4 +1,4 @@
-#include "Hip.h"
+#include "prelude.hip"
 
 KERNEL saxpy(float a, const float *x, long, float *y, long size) {
   long i = globalId(0);

@@ -1,4 +1,4 @@
-#include "Hip.h"
+#include "prelude.hip"
 
 constexpr int items = 128, span = 2 * items;
 

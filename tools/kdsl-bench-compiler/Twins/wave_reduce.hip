@@ -1,4 +1,4 @@
-#include "Hip.h"
+#include "prelude.hip"
 
 KERNEL wave_reduce(const int *x, long size, int *total, long) {
   long i = globalId(0);

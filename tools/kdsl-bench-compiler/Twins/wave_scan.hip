@@ -1,4 +1,4 @@
-#include "Hip.h"
+#include "prelude.hip"
 
 KERNEL wave_scan(const int *x, long size, int *out, long) {
   long i = globalId(0);
