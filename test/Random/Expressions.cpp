@@ -234,6 +234,11 @@ Expr Generator::number(Spread spread, int depth) {
   return chance(25) ? real(spread, depth) : integer(spread, depth);
 }
 
+static bool mayDependOnLanes(const Expr &expr) {
+  return expr.kind >= Expr::Permute || expr.kind == Expr::Call ||
+         std::ranges::any_of(expr.operands, mayDependOnLanes);
+}
+
 Expr Generator::comparison(Spread spread, int depth) {
   // These split the items more evenly than arbitrary operands do.
   if (chance(50)) {
@@ -247,7 +252,8 @@ Expr Generator::comparison(Spread spread, int depth) {
   Expr b = a.type.isInteger() && chance(15)
                ? literal(valueOf(integerType()).integer)
                : partnerOf(a, spread, depth);
-  if (b.kind == Expr::Literal || chance(80))
+  // The reference evaluates the middle of a chain again, in fewer lanes.
+  if (b.kind == Expr::Literal || chance(80) || mayDependOnLanes(b))
     return op(order, a, b);
   Expr c = number(spread, depth);
   Expr chain = logical(Expr::Both, op(order, a, b), op(Op::LessEqual, b, c));
