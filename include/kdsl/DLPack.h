@@ -126,6 +126,7 @@ Managed *toDLPack(const AnyArray &array) {
     Managed managed;
   };
   auto exported = std::make_unique<Exported>(
+      // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
       Exported{array, array.shape(), array.strides(), {}});
   Managed &managed = exported->managed;
   managed.dl_tensor = {nativePointer(array),

@@ -136,9 +136,11 @@ static void evict(const fs::path &folder, uint64_t maxBytes) {
                          file->path());
   llvm::sort(files, std::greater());
   uint64_t total = 0;
-  for (const auto &[time, bytes, path] : files)
-    if ((total += bytes) > maxBytes)
+  for (const auto &[time, bytes, path] : files) {
+    total += bytes;
+    if (total > maxBytes)
       fs::remove(path, error);
+  }
 }
 
 void CacheFolder::write(const KernelBundle &entry) const {

@@ -77,7 +77,7 @@ SmallVector<LaneMove> kdsl::target::findLaneMoves(const LaneSources &sources,
                .rows = family.rows},
               [&](int lane) { return family.sourceOf(lane, n); });
   offerTable(LaneMove::Dpp, 4, 0);
-  int one = sources[countr_zero(wanting)];
+  int one = uint8_t(sources[countr_zero(wanting)]);
   offer({LaneMove::OneLane, uint64_t(one)}, [&](int) { return one; });
   if (isRdna) {
     offerTable(LaneMove::InRow, 16, 0);

@@ -62,7 +62,8 @@ static size_t mismatch(const Column<T> &actual, const Column<T> &expected,
   } else {
     double typical = typicalMagnitude(expected);
     auto agree = [&](auto a, auto b) {
-      // Only a NaN differs from itself.
+      // Only a NaN differs from itself, be it real or complex.
+      // NOLINTNEXTLINE(misc-redundant-expression)
       if (a == b || (a != a && b != b))
         return true;
       double scale = std::max<double>(std::abs(b), typical);

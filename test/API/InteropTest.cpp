@@ -136,6 +136,7 @@ TEST(DLPack, NamesEachScalarTypeAsTheStandardDoes) {
     EXPECT_EQ(managed->dl_tensor.dtype.bits, bits);
     EXPECT_EQ(fromDLPack(managed).element(), kind);
   }
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): never read.
   Versioned later = {{2, 0}};
   EXPECT_ERROR(Argument, "is of DLPack 2, not 1", fromDLPack(&later));
 }
