@@ -56,9 +56,9 @@ static std::vector<std::string_view> split(std::string_view text, char mark) {
 static std::optional<int64_t> parseInteger(std::string_view text, int64_t least,
                                            int64_t most) {
   int64_t value = 0;
-  const char *last = text.data() + text.size();
-  auto [end, error] = std::from_chars(text.data(), last, value);
-  if (error != std::errc() || end != last || value < least || value > most)
+  auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || value < least ||
+      value > most)
     return std::nullopt;
   return value;
 }

@@ -73,7 +73,7 @@ static void printRow(int compiles) {
 }
 
 int main(int argc, char **argv) try {
-  int compiles = argc > 2 ? std::atoi(argv[2]) : 1000;
+  int compiles = argc > 2 ? std::stoi(argv[2]) : 1000;
   if (argc > 3 || compiles < rows) {
     std::fputs("usage: kdsl-soak [DEVICE [COMPILES]], with 10 or more\n",
                stderr);
