@@ -177,6 +177,8 @@ static uint64_t integerOf(msgpack::DocNode &node) {
 /// Reads one kernel's entry, which the verifier has passed.
 static void readMetadata(msgpack::MapDocNode &entry, Kernel &kernel) {
   kernel.argumentSegmentBytes = integerOf(entry[".kernarg_segment_size"]);
+  if (kernel.argumentSegmentBytes >= maxSegmentBytes)
+    refuse("its argument segment takes 64 MiB or more");
   kernel.maxItemsPerGroup = integerOf(entry[".max_flat_workgroup_size"]);
   kernel.vectorRegisters = integerOf(entry[".vgpr_count"]);
   if (auto &block = entry[".reqd_workgroup_size"]; !block.isEmpty())

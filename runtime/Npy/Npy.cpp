@@ -49,7 +49,14 @@ static Literal parseHeader(Cursor &cursor) {
   std::memcpy(&length, field.data(), field.size());
   if (length > maxHeaderBytes)
     reject("the header has ", length, " bytes; the limit is ", maxHeaderBytes);
-  Literal header = Literal::parse(cursor.take(length, "the header"));
+  // Before version 3, the format's text is Latin-1.
+  std::string text;
+  for (uint8_t c : cursor.take(length, "the header"))
+    if (c < 0x80 || version[0] == 3)
+      text += char(c);
+    else
+      text += {char(0xC0 | c >> 6), char(0x80 | (c & 63))};
+  Literal header = Literal::parse(text);
   if (header.kind != Literal::Kind::Dictionary)
     reject("the header is not a dictionary");
   return header;

@@ -36,6 +36,15 @@ TEST(Npy, ReadsEveryElementType) {
     EXPECT_EQ(show(name), "Record [(1, (0.5, -3)),  (2, (1.5, 4))]");
 }
 
+TEST(Npy, NamesInOldVersionsAreLatin1) {
+  std::string header =
+      "{'descr': [('\xE9', '|u1')], 'fortran_order': False, 'shape': (0,)}";
+  HostArray array = parse(std::string("\x93NUMPY\1") + '\0' +
+                          char(header.size()) + '\0' + header);
+  EXPECT_EQ(array.element.fieldNames()[0], "é");
+  EXPECT_EQ(parseNpy(serializeNpy(array)).element.fieldNames()[0], "é");
+}
+
 TEST(Npy, ReadsEveryForm) {
   for (std::string form : {"", "-v2", "-v3", "-big-endian", "-fortran"})
     EXPECT_EQ(show("matrix" + form),

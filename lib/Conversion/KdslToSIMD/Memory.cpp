@@ -1,8 +1,9 @@
 // Loads, stores, atomics and calls to the host.
 //
 // Only this thread touches the group's shared and local memory, and there is
-// room for a vector on either side of it. So inactive lanes may read there, and
-// write back what they read, which is faster than a masked instruction.
+// room for a vector on either side of the shared arrays. So inactive lanes may
+// read there, and write back what they read, which is faster than a masked
+// instruction.
 
 #include "SimdWave.h"
 
