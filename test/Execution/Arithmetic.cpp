@@ -304,6 +304,20 @@ TEST(Operators, AreNotReassociatedOrSimplified) {
        {"$float32(5) / 3", 5.0f / 3}});
 }
 
+TEST(Operators, AtTheEndsOfTheirTypes) {
+  expectRows(native, "",
+             {{"$bfloat16(-1) ** $int32(257)", -1, BFloat16},
+              {"$float32(-1) ** 16777217", -1, Float32},
+              {"math.pow($float16(-1), $int32(2049))", -1, Float16},
+              {"$float32(-2) ** $int32(6)", 64, Float32},
+              {"0xFFFFFFFFFFFFFFFF << $int32(4)", 0xFFFFFFFFFFFFFFF0, UInt64},
+              {"$int64(3) << 2**64", 0, Int64},
+              // The exact sum is just above halfway between two floats.
+              {"math.fma($float32(1.000244140625), $float32(1.000244140625), "
+               "$float32(1e-18))",
+               1 + 0x1p-11 + 0x1p-23, Float32}});
+}
+
 TEST(Operators, FastMathStaysClose) {
   constexpr Spelling fast{"fastmath", "@kdsl.kernel(fastmath=True)",
                           "@kdsl.device(fastmath=True)"};

@@ -79,6 +79,8 @@ Number binary(Context &context, ast::BinaryOperator op, const Number &a,
   Number left = operand(a), right = operand(b);
   if (isComplex(type.kind))
     return complexOperation(context, op, left, right);
+  if (isFloat(type.kind) && op == Pow && isInteger(b.kind()))
+    return cast(context, callMath(context, "pow", {left, b}), type);
   if (isFloat(type.kind))
     return floatOperation(context, op, left, right);
   return integerOperation(context, op, left, right);

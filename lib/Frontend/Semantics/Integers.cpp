@@ -128,10 +128,13 @@ static Number foldShift(Context &context, ast::BinaryOperator op,
 
 Number shift(Context &context, ast::BinaryOperator op, const Number &a,
              const Number &count) {
+  bool isLiteralCount = count.known && count.type.open;
+  if (a.known && !fits(a.integer, a.kind()) && !isLiteralCount)
+    return shift(context, op, settle(context, a), count);
   if (a.known && count.known)
     return foldShift(context, op, a, count);
-  if (a.known && !fits(a.integer, a.kind()))
-    return shift(context, op, settle(context, a), count);
+  if (isLiteralCount && (count.integer < 0 || count.integer > 64))
+    return shift(context, op, a, Number::literal(64));
 
   // A negative count is past the width too, as it would be if unsigned.
   Number last = Number::ofInteger(8 * sizeOf(a.kind()) - 1, a.type);

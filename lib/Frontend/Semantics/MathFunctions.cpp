@@ -104,10 +104,25 @@ static NumberType resultType(Context &context, StringRef name,
   return isFloat(type.kind) ? type : NumberType(ScalarKind::Float64, type.open);
 }
 
+/// An odd exponent may round to an even float, so the sign comes from the
+/// integer.
+static Number raiseToInteger(Context &context, const Number &base,
+                             const Number &exponent) {
+  Number power =
+      callMath(context, "pow", {base, cast(context, exponent, base.type)});
+  Number size = callMath(context, "fabs", {power});
+  Number isOdd = truth(context, Term{context, exponent} & Number::literal(1));
+  return select(context, isOdd, callMath(context, "copysign", {size, base}),
+                size);
+}
+
 Number callMath(Context &context, StringRef name, ArrayRef<Number> arguments) {
   const MathFunction &function = *llvm::find_if(
       functions, [&](const MathFunction &f) { return f.name == name; });
   NumberType type = resultType(context, name, arguments);
+  if (name == "pow" && isInteger(arguments.back().kind()))
+    return raiseToInteger(context, cast(context, arguments.front(), type),
+                          arguments.back());
   NumberType working(std::max(type.kind, ScalarKind::Float32), type.open);
 
   SmallVector<Number, 3> operands;
@@ -117,7 +132,10 @@ Number callMath(Context &context, StringRef name, ArrayRef<Number> arguments) {
   if (llvm::all_of(operands, [](const Number &x) { return x.known; })) {
     auto values =
         llvm::map_to_vector(operands, [](const Number &x) { return x.real; });
-    double result = function.fold(values.data());
+    // By way of a double, this one would be rounded twice.
+    double result = name == "fma" && working.kind == ScalarKind::Float32
+                        ? std::fmaf(values[0], values[1], values[2])
+                        : function.fold(values.data());
     if (function.isPredicate)
       return Number::ofBool(result != 0);
     return cast(context, Number::ofFloat(result, working), type);
