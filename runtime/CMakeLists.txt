@@ -10,6 +10,7 @@ kdsl_add_component(runtime PCH std SOURCES
   Checker/Findings.cpp
   Checker/History.cpp
   Checker/Ordering.cpp
+  Chip.cpp
   CPU/CpuDriver.cpp
   CPU/KernelLibrary.cpp
   CPU/Levels.cpp

@@ -1,5 +1,7 @@
 #include "Planning.h"
 
+#include "kdsl/Runtime/Chip.h"
+
 #include <bit>
 
 using namespace kdsl;
@@ -37,7 +39,8 @@ void planning::requireShape(std::string_view what, const Shape &shape,
 }
 
 bool planning::isNvidia(const DeviceInfo &device) {
-  return device.target.starts_with("sm_");
+  std::optional<Chip> chip = Chip::find(device.target);
+  return chip && chip->vendor == Chip::Vendor::NVIDIA;
 }
 
 bool planning::isCpu(const PlanBuilder &builder) {

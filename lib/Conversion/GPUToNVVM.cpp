@@ -3,6 +3,7 @@
 #include "kdsl/Conversion/Passes.h"
 #include "kdsl/Dialect/GroupSize.h"
 #include "kdsl/Dialect/Ops.h"
+#include "kdsl/Runtime/Chip.h"
 
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -118,8 +119,10 @@ static void fuseVoteOnBit(arith::XOrIOp op) {
 // in PTX. The loops that LLVM builds for the rest do keep order and scope.
 
 static std::string getFloatAddition(Type type, unsigned capability) {
-  if (type.isBF16())
-    return capability >= 90 ? "add.noftz.bf16" : "";
+  if (type.isBF16()) {
+    std::optional<Chip> chip = Chip::find("sm_" + std::to_string(capability));
+    return chip && chip->has(Chip::BFloat16Atomics) ? "add.noftz.bf16" : "";
+  }
   return type.isF16() ? "add.noftz.f16" : type.isF32() ? "add.f32" : "add.f64";
 }
 

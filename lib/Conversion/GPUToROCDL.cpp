@@ -3,6 +3,7 @@
 #include "kdsl/Conversion/ReadLane.h"
 #include "kdsl/Dialect/GroupSize.h"
 #include "kdsl/Dialect/Ops.h"
+#include "kdsl/Runtime/Chip.h"
 
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Dialect/AMDGPU/Utils/Chipset.h"
@@ -194,8 +195,9 @@ struct GPUToROCDL : kdsl::impl::GPUToROCDLBase<GPUToROCDL> {
     gpu::GPUModuleOp module = getOperation();
     amdgpu::Chipset chipset =
         amdgpu::Chipset::parse(chip).value_or(amdgpu::Chipset());
-    if (hardwareLanes == 64 && chipset.majorVersion == 10 &&
-        failed(refusePermutes(module, chip)))
+    std::optional<Chip> known = Chip::find(chip.getValue());
+    if (known && hardwareLanes > known->waveSize &&
+        !known->has(Chip::Permlane64) && failed(refusePermutes(module, chip)))
       return signalPassFailure();
     Hardware hardware = {hardwareLanes, declareReadLane(module)};
 

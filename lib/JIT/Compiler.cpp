@@ -75,7 +75,7 @@ Compilation Compiler::run(const KernelDefinition &kernel,
   std::unique_lock lock(mutex);
   auto module =
       program->specialize(lease.context(), kernel, {types.data(), types.size()},
-                          target.nativeWaveSize, diagnostics);
+                          target.chip, diagnostics);
   auto files = program->files().vec();
   lock.unlock();
   lease.charge(*module);

@@ -42,10 +42,10 @@ class AMDGPUVendor final : public GpuVendor {
 public:
   AMDGPUVendor(const Target &target, const CompileOptions &options,
                unsigned waveSize)
-      : chip(target.name), options(options),
+      : chip(target.chip), options(options),
         // RDNA runs either size, and CDNA only 64 lanes.
-        hardwareLanes(std::max(waveSize, target.nativeWaveSize)),
-        isNativeWave(hardwareLanes == target.nativeWaveSize) {}
+        hardwareLanes(std::max(waveSize, target.chip.waveSize)),
+        isNativeWave(hardwareLanes == target.chip.waveSize) {}
 
   bool isValidSymbol(StringRef name) const override {
     return !name.starts_with("__oc") && name != "_DYNAMIC" &&
@@ -55,11 +55,12 @@ public:
   bool canWriteLanes() const override { return isNativeWave; }
 
   std::unique_ptr<Pass> createLowering() const override {
-    return createGPUToROCDL({chip, hardwareLanes, options.codeObjectVersion});
+    return createGPUToROCDL(
+        {std::string(chip.name), hardwareLanes, options.codeObjectVersion});
   }
 
   MachineDescription describeMachine() const override {
-    return {"amdgcn-amd-amdhsa", chip,
+    return {"amdgcn-amd-amdhsa", std::string(chip.name),
             "+wavefrontsize" + std::to_string(hardwareLanes)};
   }
 
@@ -103,8 +104,7 @@ public:
 
   void selectPermutes(llvm::Function &kernel, FunctionAnalyses &analyses,
                       ArrayRef<int32_t> groupShape) const override {
-    selectAMDGPUPermutes(kernel, analyses, {hardwareLanes, groupShape},
-                         llvm::AMDGPU::getIsaVersion(chip).Major);
+    selectAMDGPUPermutes(kernel, analyses, {hardwareLanes, groupShape}, chip);
   }
 
   LogicalResult emit(LLVMCompiler &compiler, Location location,
@@ -134,7 +134,7 @@ public:
 private:
   /// ocml leaves these constants for its user to define.
   void defineLibraryControls(llvm::Module &module) const {
-    auto [major, minor, stepping] = llvm::AMDGPU::getIsaVersion(chip);
+    auto [major, minor, stepping] = llvm::AMDGPU::getIsaVersion(chip.name);
     const std::pair<StringRef, unsigned> controls[] = {
         {"__oclc_ABI_version", options.codeObjectVersion * 100},
         {"__oclc_ISA_version", major * 1000 + minor * 100 + stepping},
@@ -163,7 +163,7 @@ private:
     resources.wavesPerSimd = compiler.getRemark("Occupancy");
   }
 
-  std::string chip;
+  Chip chip;
   CompileOptions options;
   unsigned hardwareLanes;
   bool isNativeWave;

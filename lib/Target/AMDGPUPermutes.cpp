@@ -9,6 +9,7 @@
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using kdsl::Chip;
 using namespace kdsl::target;
 
 /// More moves than this take longer than one trip through the crossbar.
@@ -26,8 +27,8 @@ struct Step {
 /// Lowers one call to `readLaneName`.
 class ReadLowering {
 public:
-  ReadLowering(CallInst &call, LaneAnalysis &analysis, unsigned generation)
-      : call(call), analysis(analysis), generation(generation), b(&call),
+  ReadLowering(CallInst &call, LaneAnalysis &analysis, const Chip &chip)
+      : call(call), analysis(analysis), chip(chip), b(&call),
         word(call.getArgOperand(0)), source(call.getArgOperand(1)),
         fallback(call.getArgOperand(2)),
         hasFallback(!isa<PoisonValue>(fallback)) {}
@@ -101,7 +102,7 @@ private:
       if (steps.size() == maxMoves)
         return std::nullopt;
       auto candidates = map_to_vector(
-          findLaneMoves(sources, wanting, generation), [&](LaneMove move) {
+          findLaneMoves(sources, wanting, chip), [&](LaneMove move) {
             Step step = {move, move.rows};
             if (move.serves != wanting || move.writes & keeping)
               narrow(step);
@@ -184,7 +185,7 @@ private:
   /// On RDNA, `ds_bpermute` does not cross the halves of a 64-lane wave. It
   /// gives zero for a lane that is not running.
   Value *readByCrossbar() {
-    if (generation >= 10 && analysis.lanes == 64)
+    if (analysis.lanes > chip.waveSize)
       return ifRunning(
           source, callForWord(Intrinsic::amdgcn_wave_shuffle, {word, source}),
           fallback);
@@ -226,7 +227,7 @@ private:
 
   CallInst &call;
   LaneAnalysis &analysis;
-  unsigned generation;
+  const Chip &chip;
   IRBuilder<> b;
   Value *word, *source, *fallback;
   bool hasFallback;
@@ -235,8 +236,7 @@ private:
 
 void kdsl::target::selectAMDGPUPermutes(Function &kernel,
                                         FunctionAnalyses &analyses,
-                                        LaneAnalysis lanes,
-                                        unsigned generation) {
+                                        LaneAnalysis lanes, const Chip &chip) {
   SmallVector<std::pair<CallInst *, bool>> reads;
   for (Instruction &op : instructions(kernel))
     if (auto *call = dyn_cast<CallInst>(&op);
@@ -246,7 +246,7 @@ void kdsl::target::selectAMDGPUPermutes(Function &kernel,
           !analyses.getResult<UniformityInfoAnalysis>(kernel).isDivergentUse(
               call->getArgOperandUse(1)));
   for (auto [call, isUniform] : reads)
-    ReadLowering(*call, lanes, generation).run(isUniform);
+    ReadLowering(*call, lanes, chip).run(isUniform);
   // A select that a move has taken over is left, unused.
   for (CallInst *call : make_first_range(reads)) {
     call->replaceAllUsesWith(PoisonValue::get(call->getType()));

@@ -60,14 +60,15 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
                              CompiledKernel &result) {
   LaunchInfo &launch = result.launch;
   launch.waveSize = ir::getWaveSize(kernel);
-  bool pairsLanes = target.family == Family::NVPTX && launch.waveSize == 64 &&
-                    observesWaves(kernel);
+  bool pairsLanes = target.chip.vendor == Vendor::NVIDIA &&
+                    launch.waveSize == 64 && observesWaves(kernel);
   launch.lanesPerThread = pairsLanes ? 2 : 1;
   applyFacts(kernel, options.facts, /*threadsAreItems=*/!pairsLanes);
   auto populate = [&](OpPassManager &module) {
     OpPassManager &passes = module.nest<func::FuncOp>();
-    passes.addPass(createCheckMemory(
-        {target.maxSharedBytes, target.maxLocalBytes / launch.lanesPerThread}));
+    passes.addPass(
+        createCheckMemory({target.chip.sharedBytes,
+                           target.chip.localBytes / launch.lanesPerThread}));
     passes.addPass(createCheckBarriers());
     if (options.instrument)
       passes.addPass(createInstrument());
@@ -75,7 +76,7 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
       passes.addPass(createCheckBounds());
     passes.addPass(createBindWorkDim());
     passes.addPass(createLowerReports());
-    if (target.family == Family::NVPTX)
+    if (target.chip.vendor == Vendor::NVIDIA)
       passes.addPass(createPairLanes());
   };
   if (failed(runPasses(kernel->getParentOfType<ModuleOp>(), populate)))
@@ -103,7 +104,7 @@ compileVerified(ModuleOp module, const Target &target,
   result.resources.sharedBytes = result.launch.sharedBytes;
   if (options.stage == Stage::Kdsl)
     return result;
-  if (failed(target.family == Family::CPU
+  if (failed(target.chip.vendor == Vendor::CPU
                  ? compileForCpu(module, target, options, result)
                  : compileForGpu(module, target, options, result)))
     return failure();

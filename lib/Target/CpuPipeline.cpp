@@ -111,7 +111,7 @@ static void addPasses(OpPassManager &module, const Host &host,
   module.addPass(createLowerControlFlow());
   module.addPass(createSIMDToLLVM());
   if (options.debugInfo)
-    module.addPass(createLineTables(Family::CPU));
+    module.addPass(createLineTables(Vendor::CPU));
 }
 
 static FailureOr<std::string> generateCode(ModuleOp module, Location location,

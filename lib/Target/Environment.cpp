@@ -58,11 +58,11 @@ static std::string describeHost(const Target &target) {
 }
 
 std::string kdsl::target::describeEnvironment(const Target &target) {
-  if (target.family == Family::CPU)
+  if (target.chip.vendor == Vendor::CPU)
     return describeHost(target);
   std::unique_ptr<GpuVendor> vendor =
-      target.family == Family::AMDGPU
-          ? createAMDGPUVendor(target, {}, target.nativeWaveSize)
+      target.chip.vendor == Vendor::AMD
+          ? createAMDGPUVendor(target, {}, target.chip.waveSize)
           : createNVPTXVendor(target, {});
   return describeFile(vendor->describeLibrary().find().value_or(""));
 }

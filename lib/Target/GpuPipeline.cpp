@@ -43,10 +43,10 @@ static std::string escapeSymbol(StringRef name) {
   return symbol;
 }
 
-static void addPassesToGpu(OpPassManager &module, Family family,
+static void addPassesToGpu(OpPassManager &module, Vendor family,
                            const GpuVendor &vendor) {
   OpPassManager &passes = module.nest<func::FuncOp>();
-  if (family == Family::AMDGPU) {
+  if (family == Vendor::AMD) {
     passes.addPass(createOrderExits());
     passes.addPass(createSeparateLoops());
   }
@@ -66,10 +66,10 @@ static void addPassesToLLVM(OpPassManager &module, const GpuVendor &vendor,
 }
 
 /// More than directives would mark PTX as debug code, which is not optimised.
-std::unique_ptr<Pass> target::createLineTables(Family family) {
+std::unique_ptr<Pass> target::createLineTables(Vendor family) {
   return LLVM::createDIScopeForLLVMFuncOpPass(
-      {family == Family::NVPTX ? LLVM::DIEmissionKind::DebugDirectivesOnly
-                               : LLVM::DIEmissionKind::LineTablesOnly});
+      {family == Vendor::NVIDIA ? LLVM::DIEmissionKind::DebugDirectivesOnly
+                                : LLVM::DIEmissionKind::LineTablesOnly});
 }
 
 LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
@@ -83,7 +83,7 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
     groupShape = sides;
   LaunchInfo &launch = kernel.launch;
   std::unique_ptr<GpuVendor> vendor =
-      target.family == Family::AMDGPU
+      target.chip.vendor == Vendor::AMD
           ? createAMDGPUVendor(target, options, launch.waveSize)
           : createNVPTXVendor(target, options);
   if (!vendor->isValidSymbol(launch.symbol)) {
@@ -92,17 +92,17 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
   }
 
   // AMD's dispatch packet counts items, in 32 bits.
-  if (target.family == Family::AMDGPU)
+  if (target.chip.vendor == Vendor::AMD)
     function->setAttr(ir::wordIdsName, UnitAttr::get(module.getContext()));
 
   DeviceLibrary library = vendor->describeLibrary();
   if (failed(runPasses(module, [&](OpPassManager &passes) {
-        addPassesToGpu(passes, target.family, *vendor);
+        addPassesToGpu(passes, target.chip.vendor, *vendor);
         if (options.stage == Stage::Gpu)
           return;
         addPassesToLLVM(passes, *vendor, library.kind);
         if (options.debugInfo)
-          passes.addPass(createLineTables(target.family));
+          passes.addPass(createLineTables(target.chip.vendor));
       })))
     return failure();
   if (options.stage < Stage::LLVM) {

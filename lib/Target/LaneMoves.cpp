@@ -3,12 +3,14 @@
 #include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
+using kdsl::Chip;
 using namespace kdsl::target;
 
 namespace {
 /// The DPP controls `base + n`, for `n` from `first` to `last`.
 struct DppFamily {
-  enum Chips : uint8_t { Any, Cdna, Rdna } chips;
+  /// What a chip needs to have them.
+  std::optional<Chip::Feature> feature;
   unsigned base;
   int first, last;
   int (*sourceOf)(int lane, int n);
@@ -23,24 +25,24 @@ static int rowOf(int lane) { return lane & ~15; }
 // one, so those stay masked.
 // clang-format off
 static constexpr DppFamily dppFamilies[] = {
-  {DppFamily::Any,  0x100, 1, 15, [](int lane, int n) { return lane % 16 + n < 16 ? lane + n : none; }},
-  {DppFamily::Any,  0x110, 1, 15, [](int lane, int n) { return lane % 16 >= n ? lane - n : none; }},
-  {DppFamily::Any,  0x120, 1, 15, [](int lane, int n) { return rowOf(lane) | ((lane - n) & 15); }},
-  {DppFamily::Cdna, 0x130, 0, 0,  [](int lane, int) { return lane < 63 ? lane + 1 : none; }},
-  {DppFamily::Cdna, 0x134, 0, 0,  [](int lane, int) { return (lane + 1) & 63; }},
-  {DppFamily::Cdna, 0x138, 0, 0,  [](int lane, int) { return lane > 0 ? lane - 1 : none; }},
-  {DppFamily::Cdna, 0x13c, 0, 0,  [](int lane, int) { return (lane - 1) & 63; }},
-  {DppFamily::Any,  0x140, 0, 1,  [](int lane, int n) { return lane ^ (15 >> n); }},
-  {DppFamily::Cdna, 0x142, 0, 0,  [](int lane, int) { return lane > 15 ? rowOf(lane) - 1 : none; }, 14},
-  {DppFamily::Cdna, 0x143, 0, 0,  [](int lane, int) { return lane > 31 ? 31 : none; }, 12},
-  {DppFamily::Any,  0x150, 0, 15, [](int lane, int n) { return rowOf(lane) | n; }},
-  {DppFamily::Rdna, 0x160, 1, 15, [](int lane, int n) { return lane ^ n; }},
+  {{},               0x100, 1, 15, [](int lane, int n) { return lane % 16 + n < 16 ? lane + n : none; }},
+  {{},               0x110, 1, 15, [](int lane, int n) { return lane % 16 >= n ? lane - n : none; }},
+  {{},               0x120, 1, 15, [](int lane, int n) { return rowOf(lane) | ((lane - n) & 15); }},
+  {Chip::WaveDpp,    0x130, 0, 0,  [](int lane, int) { return lane < 63 ? lane + 1 : none; }},
+  {Chip::WaveDpp,    0x134, 0, 0,  [](int lane, int) { return (lane + 1) & 63; }},
+  {Chip::WaveDpp,    0x138, 0, 0,  [](int lane, int) { return lane > 0 ? lane - 1 : none; }},
+  {Chip::WaveDpp,    0x13c, 0, 0,  [](int lane, int) { return (lane - 1) & 63; }},
+  {{},               0x140, 0, 1,  [](int lane, int n) { return lane ^ (15 >> n); }},
+  {Chip::WaveDpp,    0x142, 0, 0,  [](int lane, int) { return lane > 15 ? rowOf(lane) - 1 : none; }, 14},
+  {Chip::WaveDpp,    0x143, 0, 0,  [](int lane, int) { return lane > 31 ? 31 : none; }, 12},
+  {Chip::RowShare,   0x150, 0, 15, [](int lane, int n) { return rowOf(lane) | n; }},
+  {Chip::Permlane16, 0x160, 1, 15, [](int lane, int n) { return lane ^ n; }},
 };
 // clang-format on
 
 SmallVector<LaneMove> kdsl::target::findLaneMoves(const LaneSources &sources,
                                                   LaneSet wanting,
-                                                  unsigned generation) {
+                                                  const Chip &chip) {
   int lanes = int(sources.size());
   SmallVector<LaneMove> moves;
   auto offer = [&](LaneMove move, function_ref<int(int)> sourceOf) {
@@ -68,9 +70,8 @@ SmallVector<LaneMove> kdsl::target::findLaneMoves(const LaneSources &sources,
     });
   };
 
-  bool isRdna = generation >= 10;
   for (const DppFamily &family : dppFamilies)
-    if (family.chips != (isRdna ? DppFamily::Cdna : DppFamily::Rdna))
+    if (!family.feature || chip.has(*family.feature))
       for (int n : seq_inclusive(family.first, family.last))
         offer({.kind = LaneMove::Dpp,
                .control = family.base + n,
@@ -79,11 +80,11 @@ SmallVector<LaneMove> kdsl::target::findLaneMoves(const LaneSources &sources,
   offerTable(LaneMove::Dpp, 4, 0);
   int one = uint8_t(sources[countr_zero(wanting)]);
   offer({LaneMove::OneLane, uint64_t(one)}, [&](int) { return one; });
-  if (isRdna) {
+  if (chip.has(Chip::Permlane16)) {
     offerTable(LaneMove::InRow, 16, 0);
     offerTable(LaneMove::AcrossRows, 16, 16);
   }
-  if (generation >= 11 && lanes == 64)
+  if (chip.has(Chip::Permlane64) && lanes == 64)
     offer({LaneMove::AcrossHalves}, [](int lane) { return lane ^ 32; });
   return moves;
 }

@@ -4,6 +4,7 @@
 #define KDSL_LIB_TARGET_LANEMOVES_H
 
 #include "LaneAnalysis.h"
+#include "kdsl/Runtime/Chip.h"
 
 namespace kdsl::target {
 
@@ -21,10 +22,10 @@ struct LaneMove {
   unsigned rows = 15;
 };
 
-/// The moves that `generation` has, and that give at least one of the lanes
+/// The moves that `chip` has, and that give at least one of the lanes
 /// `wanting` its word from `sources`. Cheaper ones come first.
 llvm::SmallVector<LaneMove> findLaneMoves(const LaneSources &sources,
-                                          LaneSet wanting, unsigned generation);
+                                          LaneSet wanting, const Chip &chip);
 
 } // namespace kdsl::target
 

@@ -17,14 +17,6 @@ using namespace mlir;
 using namespace kdsl;
 using namespace kdsl::target;
 
-/// The newest processor that LLVM knows and whose PTX a device can run.
-static unsigned findKnownCapability(unsigned device) {
-  for (unsigned known : {121, 120, 110, 103, 100, 90, 89, 87, 86, 80, 75, 72})
-    if (known <= device)
-      return known;
-  return 70;
-}
-
 /// MLIR cannot say this of assembly, some of which holds votes.
 static void markAssemblyConvergent(llvm::Module &module) {
   for (llvm::Function &function : module)
@@ -88,10 +80,7 @@ namespace {
 class NVPTXVendor final : public GpuVendor {
 public:
   NVPTXVendor(const Target &target, const CompileOptions &options)
-      : options(options) {
-    llvm::to_integer(StringRef(target.name).split('_').second, capability);
-    capability = findKnownCapability(capability);
-  }
+      : options(options), capability(target.chip.generation) {}
 
   bool isValidSymbol(StringRef name) const override {
     constexpr StringRef reserved[] = {"_", "A7", "WARP_SZ", "function_name",
@@ -159,7 +148,7 @@ public:
 
 private:
   CompileOptions options;
-  unsigned capability = 0;
+  unsigned capability;
 };
 } // namespace
 

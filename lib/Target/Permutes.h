@@ -6,14 +6,14 @@
 
 #include "LLVMCompiler.h"
 #include "LaneAnalysis.h"
+#include "kdsl/Runtime/Chip.h"
 
 namespace kdsl::target {
 
 /// Replaces each call to `readLaneName`: by DPP, `permlane` and `readlane`
 /// where a few of them serve, and otherwise by way of the LDS crossbar.
-/// `generation` is 9 for CDNA, and 10 or more for RDNA.
 void selectAMDGPUPermutes(llvm::Function &kernel, FunctionAnalyses &analyses,
-                          LaneAnalysis lanes, unsigned generation);
+                          LaneAnalysis lanes, const Chip &chip);
 
 /// Gives each `shfl.idx` with a known pattern the mode that needs no register
 /// for the lane.

@@ -27,7 +27,7 @@ mlir::LogicalResult compileForCpu(mlir::ModuleOp module, const Target &target,
                                   CompiledKernel &kernel);
 
 /// The pass that gives functions their line tables.
-std::unique_ptr<mlir::Pass> createLineTables(Family family);
+std::unique_ptr<mlir::Pass> createLineTables(Vendor family);
 
 } // namespace kdsl::target
 

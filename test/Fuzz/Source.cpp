@@ -37,7 +37,8 @@ static void specialize(Program &program,
   if (static unsigned uses = 0; uses++ % 256 == 0)
     context.emplace(mlir::MLIRContext::Threading::DISABLED);
   std::vector<Diagnostic> warnings;
-  auto module = program.specialize(*context, kernel, types, 32, warnings);
+  auto module =
+      program.specialize(*context, kernel, types, *Chip::find("cpu"), warnings);
   if (mlir::failed(mlir::verify(*module)))
     std::abort();
 }

@@ -4,6 +4,7 @@
 #define KDSL_FRONTEND_PROGRAM_H
 
 #include "kdsl/Frontend/Diagnostics.h"
+#include "kdsl/Runtime/Chip.h"
 #include "kdsl/Runtime/Constant.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -93,7 +94,7 @@ public:
   /// flattened in order, a complex number is its two parts, and a bool an i8.
   mlir::OwningOpRef<mlir::ModuleOp>
   specialize(mlir::MLIRContext &context, const KernelDefinition &kernel,
-             llvm::ArrayRef<Type> types, unsigned nativeWaveSize,
+             llvm::ArrayRef<Type> types, const Chip &chip,
              std::vector<Diagnostic> &warnings);
 
   /// Adds source lines, and a note for each call that was inlined, to a message

@@ -1,6 +1,7 @@
 kdsl_add_component(builtins PCH mlir SOURCES
   Attributes.cpp
   Bits.cpp
+  Chip.cpp
   Decorators.cpp
   Memory.cpp
   Modules.cpp

@@ -28,6 +28,7 @@ void defineSequenceFunctions(Module &python, Module &kdsl);
 void definePrint(Module &python);
 void defineMath(Module &math, Module &cmath);
 void defineBitFunctions(Module &kdsl);
+void defineChip(Module &kdsl);
 /// Each of these serves both spellings.
 void defineDecorators(Module &kdsl, Module &hsa);
 void defineWorkItems(Module &kdsl, Module &hsa);

@@ -98,6 +98,7 @@ Tables::Tables() {
   defineSequenceFunctions(python, kdsl);
   definePrint(python);
   defineBitFunctions(kdsl);
+  defineChip(kdsl);
   defineDecorators(kdsl, hsa);
   defineWorkItems(kdsl, hsa);
   defineWaves(kdsl, hsa);

@@ -141,11 +141,12 @@ emitWithWaveSize(Context &context, mlir::MLIRContext &irContext,
 mlir::OwningOpRef<mlir::ModuleOp>
 emitKernel(Context &context, mlir::MLIRContext &irContext,
            const Function &kernel, StringRef symbol, ArrayRef<Type> types,
-           unsigned nativeWaveSize) {
+           const Chip &chip) {
+  context.chip = chip;
   irContext.loadDialect<ir::KdslDialect>();
   try {
     return emitWithWaveSize(context, irContext, kernel, symbol, types,
-                            kernel.waveSize ? kernel.waveSize : nativeWaveSize);
+                            kernel.waveSize ? kernel.waveSize : chip.waveSize);
   } catch (const NeedsWave64 &) {
     context.diagnostics.truncate(0);
     return emitWithWaveSize(context, irContext, kernel, symbol, types, 64);
@@ -159,6 +160,7 @@ Type inferResult(Context &context, mlir::MLIRContext &irContext,
   mlir::OwningOpRef<mlir::func::FuncOp> function = mlir::func::FuncOp::create(
       builder.getUnknownLoc(), "caller", builder.getFunctionType({}, {}));
   function->addEntryBlock();
+  context.chip = Chip::find("cpu");
   // Every wave operation is legal with 64 lanes.
   KernelBuilder kernelBuilder(*function, 64, /*isWaveSizeDeclared=*/true);
   llvm::SaveAndRestore building(context.kernelBuilder, &kernelBuilder);

@@ -12,7 +12,7 @@ namespace kdsl::frontend {
 mlir::OwningOpRef<mlir::ModuleOp>
 emitKernel(Context &context, mlir::MLIRContext &irContext,
            const Function &kernel, StringRef symbol, ArrayRef<Type> types,
-           unsigned nativeWaveSize);
+           const Chip &chip);
 
 /// The type of what `callee` returns to a kernel. The code is thrown away.
 Type inferResult(Context &context, mlir::MLIRContext &irContext,

@@ -281,8 +281,7 @@ std::vector<int64_t> Program::parseIntegers(StringRef text, StringRef origin) {
 mlir::OwningOpRef<mlir::ModuleOp>
 Program::specialize(mlir::MLIRContext &irContext,
                     const KernelDefinition &kernel, ArrayRef<Type> types,
-                    unsigned nativeWaveSize,
-                    std::vector<Diagnostic> &warnings) {
+                    const Chip &chip, std::vector<Diagnostic> &warnings) {
   mlir::OwningOpRef<mlir::ModuleOp> module;
   Heap heap(&session->heap);
   auto job = [&](Context &context) {
@@ -290,8 +289,8 @@ Program::specialize(mlir::MLIRContext &irContext,
     if (types.size() != kernel.parameters.size())
       context.failAt(function.definition->name.range, diag::signatureLength,
                      types.size(), kernel.symbol, kernel.parameters.size());
-    module = emitKernel(context, irContext, function, kernel.symbol, types,
-                        nativeWaveSize);
+    module =
+        emitKernel(context, irContext, function, kernel.symbol, types, chip);
   };
   llvm::append_range(warnings, runJob(*session, heap, job));
   return module;

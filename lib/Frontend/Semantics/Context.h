@@ -6,6 +6,7 @@
 #include "Heap.h"
 #include "KernelBuilder.h"
 #include "Messages.h"
+#include "kdsl/Runtime/Chip.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -59,6 +60,8 @@ public:
   DiagnosticEngine diagnostics;
   /// Null while no kernel is being specialised.
   KernelBuilder *kernelBuilder = nullptr;
+  /// What that kernel is compiled for.
+  std::optional<Chip> chip;
   Activation active;
   /// What is being evaluated: where errors point, and where ops are located.
   SourceRange here;

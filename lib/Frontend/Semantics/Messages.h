@@ -62,6 +62,9 @@ KDSL_ERROR(needsKernel, "needs-kernel",
 KDSL_ERROR(waveSizeOutsideKernel, "wave-size-outside-kernel",
            "WAVE_SIZE exists only inside kernels and device functions, since "
            "it depends on the kernel and the target");
+KDSL_ERROR(chipOutsideKernel, "chip-outside-kernel",
+           "kdsl.chip exists only inside kernels and device functions, since "
+           "one module serves every target");
 KDSL_ERROR(needsConstant, "needs-constant",
            "{0} must be known at compile time");
 KDSL_ERROR(compileTimeOnly, "compile-time-only",
