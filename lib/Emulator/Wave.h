@@ -33,6 +33,18 @@ inline constexpr unsigned flatScratch = 102, vcc = 106, m0 = 124, exec = 126,
 /// The base in gfx90a's scratch descriptor. It is a token: no memory is there.
 inline constexpr uint64_t scratchBase = 3ull << 44;
 
+/// Learns where memory instructions point, once their addresses are checked.
+class AccessObserver {
+public:
+  /// Each of `lanes` reaches `bytes` at its entry of `places`. A scalar load
+  /// counts as lane 0.
+  virtual void accessed(LaneMask lanes, std::span<std::byte *const> places,
+                        unsigned bytes) = 0;
+
+protected:
+  ~AccessObserver() = default;
+};
+
 /// What the waves of a group share.
 struct Group {
   Memory &memory;
@@ -60,6 +72,7 @@ struct WaveState {
 
 struct Wave : WaveState {
   Group *group = nullptr;
+  AccessObserver *observer = nullptr;
   unsigned lanes = 0;
   /// Each lane's private bytes, one lane after another.
   std::vector<std::byte> scratch;
@@ -83,6 +96,13 @@ struct Wave : WaveState {
       sgprs[index] = value;
   }
   LaneMask exec() const { return mask(sgpr::exec); }
+
+  /// Every instruction that reaches memory calls this first, even with no lane.
+  void observe(LaneMask lanes, std::span<std::byte *const> places,
+               unsigned bytes) const {
+    if (observer)
+      observer->accessed(lanes, places, bytes);
+  }
 
   /// Sets the MODE register, or faults if that mode is not modelled.
   void setMode(uint32_t value);

@@ -152,15 +152,21 @@ void Address::locate(Wave &wave, unsigned bytes, unsigned alignment,
   uint64_t uniform = scalar.read(wave);
   switch (space) {
   case Space::Global:
-    return access.global(lanes, uniform + offset);
+    access.global(lanes, uniform + offset);
+    break;
   case Space::Flat:
-    return access.flat(lanes, offset);
+    access.flat(lanes, offset);
+    break;
   case Space::Shared:
-    return access.shared(lanes, offset);
+    access.shared(lanes, offset);
+    break;
   case Space::Scratch:
-    return access.scratch(lanes, uniform + offset);
+    access.scratch(lanes, uniform + offset);
+    break;
   case Space::Buffer:
-    return access.scratch(
-        lanes, scratchFrame(wave, descriptor.read(wave), uniform) + offset);
+    access.scratch(lanes,
+                   scratchFrame(wave, descriptor.read(wave), uniform) + offset);
+    break;
   }
+  wave.observe(lanes, places, bytes);
 }

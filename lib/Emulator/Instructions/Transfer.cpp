@@ -151,9 +151,11 @@ static void loadScalars(Wave &wave, const Operand &result, uint64_t address) {
     throw Fault{"stray access of " + memory.describeStray(address, bytes)};
   if (address % 4)
     throw Fault{"the address of a scalar load is not aligned to 4 bytes"};
+  std::byte *place = region.at(address);
+  bytes = std::min(bytes, region.start + region.size - address);
+  wave.observe(1, {&place, 1}, bytes);
   std::fill_n(&wave.sgprs[result.index], result.words, poison);
-  std::memcpy(&wave.sgprs[result.index], region.at(address),
-              std::min(bytes, region.start + region.size - address));
+  std::memcpy(&wave.sgprs[result.index], place, bytes);
 }
 
 static Action bindScalarLoad(Assembly &assembly) {
