@@ -7,5 +7,5 @@ target_link_libraries(kdsl-opt PRIVATE
   kdsl_conversion
   kdsl_target
   kdsl_llvm_headers
-  kdsl_llvm_archives)
+  kdsl-runtime kdsl_llvm_archives)
 kdsl_use_pch(kdsl-opt mlir)
