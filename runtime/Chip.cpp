@@ -32,17 +32,19 @@ static constexpr Chip nvidia(std::string_view name, unsigned capability,
           .waveSize = 32,
           .sharedBytes = sharedKib * kib,
           .localBytes = 500 * kib,
-          .features = Float16Atomics | (capability < 90 ? 0 : BFloat16Atomics)};
+          .features = FlushingAtomicAdd | Float16Atomics |
+                      (capability < 90 ? 0 : BFloat16Atomics)};
 }
 
 static constexpr uint32_t gcn5 = WaveDpp;
-static constexpr uint32_t cdna1 = gcn5 | Accumulators;
+static constexpr uint32_t cdna1 = gcn5 | Accumulators | FlushingAtomicAdd;
 static constexpr uint32_t cdna2 =
     cdna1 | RowShare | UnifiedRegisters | PackedItemIds;
 static constexpr uint32_t cdna3 = cdna2 | ArchitectedScratch | SeparateL2s;
 static constexpr uint32_t rdna1 = RowShare | Permlane16;
 static constexpr uint32_t rdna3 =
-    rdna1 | Permlane64 | PackedItemIds | ArchitectedScratch;
+    rdna1 | Permlane64 | PackedItemIds | ArchitectedScratch | FlushingAtomicAdd;
+static constexpr uint32_t rdna4 = rdna3 & ~FlushingAtomicAdd;
 
 /// Each vendor's chips stand oldest first.
 static constexpr Chip chips[] = {amd("gfx900", 9, gcn5),
@@ -74,8 +76,8 @@ static constexpr Chip chips[] = {amd("gfx900", 9, gcn5),
                                  amd("gfx1151", 11, rdna3),
                                  amd("gfx1152", 11, rdna3),
                                  amd("gfx1153", 11, rdna3),
-                                 amd("gfx1200", 12, rdna3),
-                                 amd("gfx1201", 12, rdna3),
+                                 amd("gfx1200", 12, rdna4),
+                                 amd("gfx1201", 12, rdna4),
                                  nvidia("sm_70", 70, 96),
                                  nvidia("sm_72", 72, 96),
                                  nvidia("sm_75", 75, 64),
@@ -111,7 +113,8 @@ std::span<const Chip::NamedFeature> Chip::featureNames() {
       {"architected_scratch", ArchitectedScratch},
       {"separate_l2s", SeparateL2s},
       {"float16_atomics", Float16Atomics},
-      {"bfloat16_atomics", BFloat16Atomics}};
+      {"bfloat16_atomics", BFloat16Atomics},
+      {"flushing_atomic_add", FlushingAtomicAdd}};
   return names;
 }
 

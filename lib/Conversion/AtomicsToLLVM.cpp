@@ -1,8 +1,4 @@
 // Patterns for atomics and fences.
-//
-// They promise LLVM nothing about the memory. On AMD a pointer may lead to the
-// host or to another card, where not every atomic instruction works; LLVM then
-// falls back on compare-and-swap for those.
 
 #include "kdsl/Conversion/KdslToLLVM.h"
 #include "kdsl/Dialect/Ops.h"

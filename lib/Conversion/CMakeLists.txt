@@ -1,5 +1,6 @@
 kdsl_add_component(conversion PCH mlir SOURCES
   AtomicsToLLVM.cpp
+  AtomicsToROCDL.cpp
   CallMathLibrary.cpp
   GPUToNVVM.cpp
   GPUToROCDL.cpp

@@ -1,3 +1,4 @@
+#include "AtomicsToROCDL.h"
 #include "kdsl/Conversion/KdslToLLVM.h"
 #include "kdsl/Conversion/Passes.h"
 #include "kdsl/Conversion/ReadLane.h"
@@ -217,6 +218,8 @@ struct GPUToROCDL : kdsl::impl::GPUToROCDLBase<GPUToROCDL> {
     if (failed(convertToLLVM(module, std::move(patterns),
                              ROCDL::ROCDLDialect::getDialectNamespace())))
       return signalPassFailure();
+    if (known)
+      allowHardwareAtomics(module, *known);
     if (hardware.readLane.symbolKnownUseEmpty(module))
       hardware.readLane.erase();
   }

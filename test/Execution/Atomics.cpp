@@ -166,6 +166,35 @@ def test(x, integers, floats):
   expectValues(floats, {Number(greatest), Number(least), count / 2.0L});
 }
 
+/// AMD's instruction flushes them, so tiny addends take another way there.
+TEST(AtomicRules, Float32AdditionKeepsSubnormals) {
+  if (device().info().target.starts_with("sm_"))
+    GTEST_SKIP() << "NVIDIA flushes them, as in CUDA C";
+  Numbers values = {0,        0x1p-149,        0x1.fffffcp-127,
+                    0x1p-126, 0x1.000002p-126, 0x1p-102,
+                    0x1p-101, 0x1.fffffep-102, 1.5};
+  for (size_t k = 1, count = values.size(); k < count; ++k)
+    values.push_back(-values[k]);
+  int n = values.size();
+  Numbers start = tabulate(n * n, [&](int t) { return values[t / n]; });
+  Numbers operand = tabulate(n * n, [&](int t) { return values[t % n]; });
+  AnyArray out = filled(Float32, {2, 2, n * n}), total = filled(Float32, 1);
+  compile(R"(
+@kernel
+def test(start, operand, out, total):
+    t = kdsl.local_id(0)
+    for k, order in enumerate(("relaxed", "acq_rel")):
+        out[k, 1, t] = start[t]
+        out[k, 0, t] = kdsl.atomic.add(out, (k, 1, t), operand[t], order=order)
+    kdsl.atomic.add(total, 0, abs(operand[t % 2]))
+)")[{1, n * n}](upload(Float32, start), upload(Float32, operand), out, total);
+  expectEach(out, [&](int i) -> Number {
+    int t = i % (n * n);
+    return i / (n * n) % 2 ? float(start[t]) + float(operand[t]) : start[t];
+  });
+  expectValues(total, {(n * n - 1) * 0x1p-150L});
+}
+
 TEST(AtomicRules, EveryOrderAndScope) {
   AnyArray cells = filled(Int32, 2);
   compile(R"(

@@ -38,6 +38,9 @@ struct KDSL_API Chip {
     /// The atomic addition of float16 and of bfloat16, each by itself.
     Float16Atomics = 1 << 9,
     BFloat16Atomics = 1 << 10,
+    /// An atomic float32 addition to global memory, which by the chip's manual
+    /// flushes subnormal numbers to zero.
+    FlushingAtomicAdd = 1 << 11,
   };
 
   /// As a target is named: "gfx942", "sm_90", "cpu".
