@@ -73,16 +73,12 @@ void Rows::addTileScan(PlanBuilder &builder) const {
 
   // Nothing looks back at the last tile of a row.
   int64_t published = count * (tiles - 1);
-  bool isPacked = accumulator.isScalar() && !isComplex(accumulator.scalar());
-  AnyArray values =
-      builder.temporary(accumulator, {isPacked ? 0 : published, 2});
   // Writes that share a sector of the cache hold each other up, so the tiles'
   // words lie as far apart as a hundredth of the input's memory allows.
-  int64_t room =
-      groupSize * items * inputBytes / 100 - (isPacked ? 0 : 2 * bytes);
+  int64_t room = groupSize * items * inputBytes / 100;
   int64_t spacing = std::max<int64_t>(
       std::min(tuning.choose("spacing", 8, {1, 4, 8, 16}), room / 8),
-      isPacked ? ceilDiv(bytes, 4) : 1);
+      ceilDiv(bytes, 4));
   // The first row holds the counter.
   AnyArray words =
       builder.temporary(ScalarKind::UInt64, {1 + published, spacing});
@@ -97,7 +93,7 @@ void Rows::addTileScan(PlanBuilder &builder) const {
   forEachGrid(builder, count * tiles, [&](int64_t first, int64_t grid) {
     builder.launch(kernel, grid, groupSize,
                    {source.argument, sink.argument, first, count, length,
-                    counter, Operand::tuple({words.slice(0, {1}), values})});
+                    counter, words.slice(0, {1})});
   });
 }
 

@@ -22,9 +22,26 @@ def compose(f: Line, g: Line) -> Line:
     return Line(f.slope * g.slope, f.offset * g.slope + g.offset)
 
 @kernel
-def inspect(words, values, out):
+def inspect(board, out):
     tile = kdsl.local_id(0)
-    out[tile, 0], out[tile, 1] = lookback.inspect((words, values), tile, int64(0))
+    out[tile, 0], out[tile, 1] = lookback.inspect(board, tile, int64(0))
+
+class Mixed(NamedTuple):
+    flag: bool
+    half: kdsl.float16
+    small: kdsl.int8
+    line: Line
+    z: kdsl.complex64
+    pair: tuple[kdsl.int16, bool]
+
+@kernel
+def relay(board, x, out):
+    sent = Mixed(x[0] > 0, x[0], -x[0], Line(x[1], x[0]), x[0] * 2j, (-x[0], False))
+    lookback.publish(board, 0, lookback.OWN_TOTAL, sent)
+    got = lookback.inspect(board, 0, sent)[1]
+    members = got[:3] + (got.line.slope, got.line.offset, got.z.real, got.z.imag)
+    for k, member in enumerate(members + got.pair):
+        out[k] = member
 
 def make_look_back(look_back):
     @kernel
@@ -200,9 +217,7 @@ TEST(Scan, LooksBackOverManyUnfinishedTiles) {
     Type pair = Type::tuple({UInt32, UInt32});
     AnyArray out = filled(UInt32, 2);
     own("make_look_back")(own(name)).kernel()[{1, 32}](
-        std::tuple(filled(UInt64, {tiles, 1}),
-                   device().zeros(pair, {tiles, 2})),
-        upload(Int64, status),
+        filled(UInt64, {tiles, 2}), upload(Int64, status),
         AnyArray(device().upload(given).buffer(), pair, tiles), out);
     expectValues(out, {Number(expected), Number(expected * 7 + 9)});
   }
@@ -216,11 +231,18 @@ TEST(Scan, HalvesOfDifferentTotalsAreNotJoined) {
       device().upload({word(5, 1), word(3, 1), word(9, 2), word(3, 1),
                        word(5, 1), word(0, 0), word(9, 2), word(4, 2)});
   AnyArray out = filled(Int64, {4, 2});
-  own("inspect").kernel()[{1, 4}](words.reshape({4, 2}), filled(Int64, {0, 2}),
-                                  out);
+  own("inspect").kernel()[{1, 4}](words.reshape({4, 2}), out);
   expectValues(out.select(1, 0), {1, 0, 0, 2});
   expectValues(out.select(1, 1).slice(0, {.step = 3}),
                {Number(word(3, 5)), Number(word(4, 9))});
+}
+
+TEST(Scan, EveryMemberOfATotalTravels) {
+  AnyArray out = filled(Int64, 9, 77);
+  Number wide = int64_t(5) << 40 | 3;
+  own("relay").kernel()[{1, 1}](filled(UInt64, {1, 8}),
+                                upload(Int64, {100, wide}), out);
+  expectValues(out, {1, 100, -100, wide, 100, 0, 200, -100, 0});
 }
 
 TEST(Scan, DeterministicRunsRepeatTheirBits) {
