@@ -70,10 +70,14 @@ public:
         .variable = "KDSL_OCML",
         .title = "ROCm's ocml.bc",
         .advice = "install ROCm or the package rocm-device-libs"};
+    library.setInstalled("ocml.bc");
     library.addCandidate("HIP_DEVICE_LIB_PATH", "/ocml.bc");
-    library.addCandidate("ROCM_PATH", "/amdgcn/bitcode/ocml.bc");
-    library.candidates.emplace_back("/opt/rocm/amdgcn/bitcode/ocml.bc");
-    library.addInstalled("ocml.bc");
+    const std::string inRocm[] = {"/amdgcn/bitcode/ocml.bc",
+                                  "/lib/llvm/amdgcn/bitcode/ocml.bc"};
+    for (const std::string &file : inRocm)
+      library.addCandidate("ROCM_PATH", file);
+    for (const std::string &file : inRocm)
+      library.candidates.push_back("/opt/rocm" + file);
     library.candidates.emplace_back(
         "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode/ocml.bc");
     // Later Debian releases keep it beside the clang that built it.

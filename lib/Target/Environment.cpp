@@ -5,6 +5,8 @@
 #include "GpuVendor.h"
 #include "Host.h"
 
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -19,20 +21,33 @@ void DeviceLibrary::addCandidate(const char *rootVariable,
     candidates.push_back((root + suffix).str());
 }
 
-void DeviceLibrary::addInstalled(StringRef name) {
+void DeviceLibrary::setInstalled(StringRef name) {
   Dl_info self;
   if (dladdr(reinterpret_cast<void *>(describeEnvironment), &self))
-    candidates.push_back(
-        (sys::path::parent_path(self.dli_fname) + "/kdsl/" + name).str());
+    installed =
+        (sys::path::parent_path(self.dli_fname) + "/kdsl/" + name).str();
+}
+
+static bool isReadable(const std::string &path) {
+  LLVMContext context;
+  return !errorToBool(openBitcode(path, context).takeError());
 }
 
 std::optional<std::string> DeviceLibrary::find() const {
-  const char *named = std::getenv(variable);
-  for (const std::string &path :
-       named ? std::vector<std::string>{named} : candidates)
-    if (sys::fs::exists(path))
-      return path;
-  return std::nullopt;
+  if (const char *named = std::getenv(variable))
+    return sys::fs::exists(named) ? std::optional(named) : std::nullopt;
+  if (sys::fs::exists(installed))
+    return installed;
+  // Trying a file takes time, so it is done only if there is another.
+  std::optional<std::string> best;
+  for (const std::string &path : candidates) {
+    if (!sys::fs::exists(path) || (best && sys::fs::equivalent(*best, path)))
+      continue;
+    if (best && isReadable(*best))
+      break;
+    best = path;
+  }
+  return best;
 }
 
 /// Changes whenever the file is written or replaced. Reading it would take a

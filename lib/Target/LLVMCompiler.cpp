@@ -164,8 +164,8 @@ static void internalize(llvm::Module &module, const llvm::StringSet<> &names) {
       value->setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
-static llvm::Expected<std::unique_ptr<llvm::Module>>
-openBitcode(StringRef path, llvm::LLVMContext &context) {
+llvm::Expected<std::unique_ptr<llvm::Module>>
+kdsl::target::openBitcode(StringRef path, llvm::LLVMContext &context) {
   auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false,
                                           /*RequiresNullTerminator=*/false);
   if (!file)

@@ -6,6 +6,7 @@
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/CodeGen.h"
+#include "llvm/Support/Error.h"
 
 #include <memory>
 #include <shared_mutex>
@@ -35,6 +36,10 @@ using LateRewrite =
 /// Runs LLVM's `-O3` pipeline, with the passes that `machine` adds to it.
 void runOptimizer(llvm::Module &module, llvm::TargetMachine &machine,
                   LateRewrite rewrite);
+
+/// Reads a bitcode file, but for the bodies of its functions.
+llvm::Expected<std::unique_ptr<llvm::Module>>
+openBitcode(llvm::StringRef path, llvm::LLVMContext &context);
 
 struct MachineDescription {
   std::string triple, processor, features;
