@@ -1,3 +1,4 @@
+#include "kdsl/Runtime/Chip.h"
 #include "kdsl/Runtime/Internal/Backend.h"
 #include "kdsl/Runtime/Internal/Failure.h"
 #include "kdsl/Runtime/Internal/State.h"
@@ -17,16 +18,39 @@ static Device openOnce(const Backend &backend, const std::string &variant) {
   std::scoped_lock lock(mutex);
   std::weak_ptr<DeviceState> &entry = opened[backend.kind + ":" + variant];
   std::shared_ptr<DeviceState> state = entry.lock();
-  if (!state)
-    entry = state = std::make_shared<DeviceState>(backend.open(variant));
+  if (!state) {
+    std::unique_ptr<Driver> driver = backend.open(variant);
+    if (const DeviceInfo &info = driver->info(); !Chip::find(info.target))
+      fail(Error::Kind::NoDevice, "kdsl cannot compile for ", info.target,
+           ", the chip of ", info.name);
+    entry = state = std::make_shared<DeviceState>(std::move(driver));
+  }
   return handleTo(*state);
+}
+
+static std::string idOf(const Backend &backend, const std::string &variant) {
+  return backend.kind + (variant.empty() ? "" : ":" + variant);
+}
+
+/// The first of a kind that opens. If none does, throws why the first did not.
+static Device openFirst(const Backend &backend) {
+  std::exception_ptr first;
+  for (const std::string &variant : backend.variants()) {
+    try {
+      return openOnce(backend, variant);
+    } catch (const Error &) {
+      if (!first)
+        first = std::current_exception();
+    }
+  }
+  std::rethrow_exception(first);
 }
 
 static Device openBest() {
   std::string reasons;
   for (const Backend &backend : backends()) {
     try {
-      return openOnce(backend, backend.variants().front());
+      return openFirst(backend);
     } catch (const Error &error) {
       reasons += concat("; ", backend.kind, ": ", error.what());
     }
@@ -37,8 +61,8 @@ static Device openBest() {
 static Device openVariant(const Backend &backend, std::string_view name) {
   std::string present;
   for (const std::string &variant : backend.variants()) {
-    std::string id = backend.kind + (variant.empty() ? "" : ":" + variant);
-    if (name == backend.kind || name == id)
+    std::string id = idOf(backend, variant);
+    if (name == id)
       return openOnce(backend, variant);
     present += (present.empty() ? "" : ", ") + id;
   }
@@ -54,7 +78,8 @@ Device Device::open(std::string_view name) {
     if (name.substr(0, name.find(':')) != backend.kind)
       continue;
     try {
-      return openVariant(backend, name);
+      return name == backend.kind ? openFirst(backend)
+                                  : openVariant(backend, name);
     } catch (const Error &error) {
       fail(error.kind(), "device '", name,
            "' is not available: ", error.what());
@@ -65,14 +90,20 @@ Device Device::open(std::string_view name) {
 
 DeviceList Device::list() {
   DeviceList list;
-  for (const Backend &backend : backends()) {
+  auto attempt = [&](const std::string &name, const auto &work) {
     try {
-      for (const std::string &variant : backend.variants())
-        list.present.push_back(openOnce(backend, variant).info());
+      work();
     } catch (const Error &error) {
-      list.absent.push_back({backend.kind, error.what()});
+      list.absent.push_back({name, error.what()});
     }
-  }
+  };
+  for (const Backend &backend : backends())
+    attempt(backend.kind, [&] {
+      for (const std::string &variant : backend.variants())
+        attempt(idOf(backend, variant), [&] {
+          list.present.push_back(openOnce(backend, variant).info());
+        });
+    });
   return list;
 }
 

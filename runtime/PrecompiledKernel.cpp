@@ -1,11 +1,11 @@
 #include "kdsl/Runtime/PrecompiledKernel.h"
 
+#include "kdsl/Runtime/Chip.h"
 #include "kdsl/Runtime/Internal/CpuLevels.h"
 #include "kdsl/Runtime/Internal/Executable.h"
 #include "kdsl/Runtime/Internal/Failure.h"
 
 #include <atomic>
-#include <charconv>
 #include <elf.h>
 #include <list>
 #include <utility>
@@ -15,14 +15,14 @@ using namespace kdsl::rt;
 
 /// 90 for "sm_90", and 0 for another vendor's target.
 static unsigned capabilityOf(std::string_view target) {
-  unsigned capability = 0;
-  if (target.starts_with("sm_"))
-    std::from_chars(target.begin() + 3, target.end(), capability);
-  return capability;
+  std::optional<Chip> chip = Chip::find(target);
+  return chip && chip->vendor == Chip::Vendor::NVIDIA ? chip->generation : 0;
 }
 
 static unsigned codeObjectVersionOf(const KernelImage &image) {
-  return image.target.starts_with("gfx") && image.code.size() > EI_ABIVERSION
+  std::optional<Chip> chip = Chip::find(image.target);
+  return chip && chip->vendor == Chip::Vendor::AMD &&
+                 image.code.size() > EI_ABIVERSION
              ? image.code[EI_ABIVERSION] + 2
              : 0;
 }

@@ -13,8 +13,14 @@ public:
   /// Opens the first of `names` that loads. Throws Error::Kind::NoDevice.
   explicit SharedLibrary(std::span<const std::string> names);
 
+  /// The file of a library in this process whose name starts with `prefix`, or
+  /// else an empty string.
+  static std::string findLoaded(std::string_view prefix);
+
   /// The one of the names that loaded.
   const std::string &name() const { return fileName; }
+  /// Its file, without links. That often has the whole version in its name.
+  std::string path() const;
 
   /// Points `function` at `symbol`. Throws Error::Kind::NoDevice.
   template <typename Function>

@@ -12,6 +12,7 @@ namespace kdsl::rt::vendor {
 enum class Result : int {
   Success = 0,
   OutOfMemory = 2,
+  Deinitialized = 4,
 };
 
 using Module = struct OpaqueModule *;
@@ -47,6 +48,9 @@ struct Api {
                          void **parameters, uintptr_t *extra);
   /// The key that ends `extra`. The other keys are the same.
   uintptr_t endOfExtra;
+
+  /// For DeviceInfo::driver.
+  std::string description;
 };
 
 /// A GPU behind either library. The device is current only during a call, so
@@ -82,11 +86,15 @@ public:
                                      const std::string &symbol) final;
 
 protected:
-  explicit GpuDriver(const Api &common) : common(common) {}
+  explicit GpuDriver(const Api &common) : common(common) {
+    properties.driver = common.description;
+  }
 
   /// Makes the device current. `leave` gets `previous` back.
   virtual Result enter(int &previous) noexcept = 0;
   virtual void leave(int previous) noexcept = 0;
+  /// Follows a call that failed.
+  virtual void clearLastError() noexcept {}
   /// "out of memory (CUDA_ERROR_OUT_OF_MEMORY)".
   virtual std::string describe(Result result) const = 0;
   /// `image` ends in a NUL, and lives as long as the module.
@@ -105,10 +113,13 @@ protected:
   template <typename Entry, typename... Arguments>
   Result call(Entry *entry, Arguments... arguments) noexcept {
     int previous = 0;
-    if (Result entered = enter(previous); entered != Result::Success)
-      return entered;
-    Result result = entry(arguments...);
-    leave(previous);
+    Result result = enter(previous);
+    if (result == Result::Success) {
+      result = entry(arguments...);
+      leave(previous);
+    }
+    if (result != Result::Success && result != Result::Deinitialized)
+      clearLastError();
     return result;
   }
 

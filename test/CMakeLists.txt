@@ -34,6 +34,7 @@ add_test(NAME lit COMMAND ${KDSL_LLVM_BIN}/lit -sv --no-progress-bar
                           --show-unsupported ${CMAKE_CURRENT_BINARY_DIR})
 add_subdirectory(API)
 add_subdirectory(CPU)
+add_subdirectory(CUDA)
 add_subdirectory(Checker)
 add_subdirectory(Emulator)
 add_subdirectory(Execution)

@@ -11,6 +11,7 @@ static Api load() {
   SharedLibrary library({&name, 1});
   Api api;
   library.bind(api.init, "cuInit");
+  library.bind(api.driverGetVersion, "cuDriverGetVersion");
   library.bind(api.getErrorName, "cuGetErrorName");
   library.bind(api.getErrorString, "cuGetErrorString");
   library.bind(api.deviceGetCount, "cuDeviceGetCount");
@@ -48,12 +49,17 @@ static Api load() {
 
   if (Result result = api.init(0); result != Result::Success)
     throw Error(Error::Kind::NoDevice, api.describe(result));
+  int version = 0;
+  api.driverGetVersion(&version);
+  api.description = concat("CUDA ", version / 1000, ".", version % 1000 / 10,
+                           " (", library.path(), ")");
   return api;
 }
 
 const Api &Api::get() {
-  static const Api api = load();
-  return api;
+  // Never destroyed, since a static object may hold a device to the very end.
+  static const Api *const api = new Api(load());
+  return *api;
 }
 
 std::string Api::describe(Result result) const {

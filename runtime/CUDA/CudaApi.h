@@ -43,6 +43,7 @@ struct Api : vendor::Api {
   std::string describe(Result result) const;
 
   Result (*init)(unsigned flags);
+  Result (*driverGetVersion)(int *);
   Result (*getErrorName)(Result, const char **);
   Result (*getErrorString)(Result, const char **);
 

@@ -4,6 +4,7 @@
 #include "kdsl/Runtime/Internal/Failure.h"
 #include "kdsl/Runtime/Internal/Ptx.h"
 
+#include <atomic>
 #include <charconv>
 #include <mutex>
 
@@ -26,10 +27,8 @@ public:
 private:
   Result enter(int &) noexcept override {
     // A context takes long to make and much memory, and a listing needs none.
-    std::call_once(retainOnce, [this] {
-      retained = api.primaryCtxRetain(&context, device);
-    });
-    return retained == Result::Success ? api.ctxPushCurrent(context) : retained;
+    Result result = context ? Result::Success : retainContext();
+    return result == Result::Success ? api.ctxPushCurrent(context) : result;
   }
   void leave(int) noexcept override {
     Context popped;
@@ -42,15 +41,28 @@ private:
   unsigned allowDynamicShared(Function function, std::string_view ptx) override;
   unsigned maxThreadsOf(Function function) override;
   unsigned query(DeviceAttribute attribute) const;
+  Result retainContext() noexcept;
 
   const Api &api = Api::get();
   Device device = 0;
-  std::once_flag retainOnce;
-  Result retained = Result::Success;
-  Context context = nullptr;
+  std::mutex retaining;
+  std::atomic<Context> context = nullptr;
 };
 
 } // namespace
+
+/// A failure may pass, as when another process gives its memory back, so the
+/// next call tries again.
+Result CudaDriver::retainContext() noexcept {
+  std::scoped_lock lock(retaining);
+  if (context)
+    return Result::Success;
+  Context retained = nullptr;
+  Result result = api.primaryCtxRetain(&retained, device);
+  if (result == Result::Success)
+    context = retained;
+  return result;
+}
 
 unsigned CudaDriver::query(DeviceAttribute attribute) const {
   int value = 0;

@@ -2,15 +2,22 @@
 
 #include "../SharedLibrary.h"
 
+#include <atomic>
 #include <cstdlib>
 #include <filesystem>
 
 using namespace kdsl;
 using namespace kdsl::rt;
 
-/// The newest version first. For each, a bare name comes first, since that
-/// finds the HIP which the host program may have loaded already.
+static std::atomic<bool> exiting = false;
+
+/// The HIP that the process has, if any: a second would know none of its memory
+/// and streams. Python's wheels rename theirs, as to libamdhip64-5f3a1c.so.
+/// Otherwise the newest version first.
 static std::vector<std::string> libraryNames() {
+  if (std::string loaded = SharedLibrary::findLoaded("libamdhip64");
+      !loaded.empty())
+    return {loaded};
   std::vector<std::string> names;
   for (int version : {7, 6, 5}) {
     std::string name = concat("libamdhip64.so.", version);
@@ -29,6 +36,7 @@ static void bindAll(const SharedLibrary &library, hip::Api &api) {
   library.bind(api.init, "hipInit");
   library.bind(api.runtimeGetVersion, "hipRuntimeGetVersion");
   library.bind(api.getErrorName, "hipGetErrorName");
+  library.bind(api.getLastError, "hipGetLastError");
   library.bind(api.getDeviceCount, "hipGetDeviceCount");
   library.bind(api.getDeviceProperties, "hipGetDeviceProperties");
   library.bind(api.getDevice, "hipGetDevice");
@@ -68,6 +76,8 @@ static hip::Api load() {
     result = api.getDeviceCount(&api.deviceCount);
   if (result == Result::Success)
     result = api.runtimeGetVersion(&version);
+  if (result != Result::Success)
+    api.getLastError();
   // Without a GPU, HIP 6 gives the first of these and HIP 5.2 the second.
   constexpr Result noDevice{100}, invalidDevice{101};
   if (result != Result::Success && result != noDevice &&
@@ -77,10 +87,19 @@ static hip::Api load() {
   if (api.deviceCount == 0)
     fail(Error::Kind::NoDevice, library.name(), " finds no GPU");
   api.majorVersion = version / 10'000'000;
+  api.description =
+      concat("HIP ", api.majorVersion, ".", version / 100'000 % 100, ".",
+             version % 100'000, " (", library.path(), ")");
+  // HIP tears itself down in static destructors. This runs before those, and
+  // they run before that of any static object which is older than HIP.
+  std::atexit([] { exiting = true; });
   return api;
 }
 
 const hip::Api &hip::Api::get() {
-  static const Api api = load();
-  return api;
+  // Never destroyed, since a static object may hold a device to the very end.
+  static const Api *const api = new Api(load());
+  return *api;
 }
+
+bool hip::Api::isExiting() { return exiting; }

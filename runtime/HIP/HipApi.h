@@ -30,6 +30,9 @@ struct Api : vendor::Api {
   /// Loads and initialises HIP. Throws Error::Kind::NoDevice.
   static const Api &get();
 
+  /// Whether the process is ending, so that HIP may have been torn down.
+  static bool isExiting();
+
   int deviceCount = 0;
   /// 5, 6 or 7.
   int majorVersion = 0;
@@ -37,6 +40,8 @@ struct Api : vendor::Api {
   Result (*init)(unsigned flags);
   Result (*runtimeGetVersion)(int *);
   const char *(*getErrorName)(Result);
+  /// Also clears the calling thread's error.
+  Result (*getLastError)();
   Result (*getDeviceCount)(int *);
   Result (*getDeviceProperties)(DeviceProperties *, int device);
   Result (*getDevice)(int *);

@@ -17,6 +17,8 @@ public:
 
 private:
   Result enter(int &previous) noexcept override {
+    if (hip::Api::isExiting())
+      return Result::Deinitialized;
     Result result = api.getDevice(&previous);
     return result != Result::Success || previous == index
                ? result
@@ -26,8 +28,12 @@ private:
     if (previous != index)
       api.setDevice(previous);
   }
+  /// HIP 7 keeps an error until someone asks, and the host program would take
+  /// it for that of its own next launch.
+  void clearLastError() noexcept override { api.getLastError(); }
   std::string describe(Result result) const override {
-    return api.getErrorName(result);
+    return hip::Api::isExiting() ? "the process is exiting"
+                                 : api.getErrorName(result);
   }
   vendor::Module loadModule(const char *image,
                             const std::string &symbol) override {
@@ -46,7 +52,12 @@ private:
 HipDriver::HipDriver(int index) : GpuDriver(hip::Api::get()), index(index) {
   properties.id = concat("hip:", index);
   hip::DeviceProperties found = {};
-  check(api.getDeviceProperties(&found, index), "open");
+  Result result = hip::Api::isExiting()
+                      ? Result::Deinitialized
+                      : api.getDeviceProperties(&found, index);
+  if (result != Result::Success && result != Result::Deinitialized)
+    api.getLastError();
+  check(result, "open");
   properties.name = {found.name, strnlen(found.name, sizeof(found.name))};
   // Our code objects suit any setting of the features.
   properties.target = {found.gcnArchName, std::strcspn(found.gcnArchName, ":")};

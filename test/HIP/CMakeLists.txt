@@ -1,11 +1,23 @@
-# libamdhip64.so.7 in a folder of its own, which only these tests search.
-add_library(kdsl-hip-stand-in SHARED StandIn.cpp)
-set_target_properties(kdsl-hip-stand-in PROPERTIES
-  OUTPUT_NAME amdhip64 SOVERSION 7
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/lib)
-target_compile_options(kdsl-hip-stand-in PRIVATE -O0)
-target_compile_definitions(kdsl-hip-stand-in PUBLIC __HIP_PLATFORM_AMD__)
-target_link_libraries(kdsl-hip-stand-in PRIVATE kdsl)
+add_library(kdsl-hip-stand-in-code OBJECT StandIn.cpp)
+set_target_properties(kdsl-hip-stand-in-code PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(kdsl-hip-stand-in-code PRIVATE -O0)
+target_compile_definitions(kdsl-hip-stand-in-code PUBLIC __HIP_PLATFORM_AMD__)
+target_link_libraries(kdsl-hip-stand-in-code PRIVATE kdsl)
+
+# libamdhip64.so.`version` in a folder of its own, which only these tests search.
+function(kdsl_add_hip_stand_in name version folder)
+  add_library(${name} SHARED)
+  target_link_libraries(${name} PUBLIC kdsl-hip-stand-in-code)
+  set_target_properties(${name} PROPERTIES
+    OUTPUT_NAME amdhip64 SOVERSION ${version}
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+endfunction()
+kdsl_add_hip_stand_in(kdsl-hip-stand-in 7 lib)
+kdsl_add_hip_stand_in(kdsl-hip-stand-in-6 6 lib-6)
+
+add_executable(kdsl-hip-host Host.cpp)
+target_compile_options(kdsl-hip-host PRIVATE -O0)
+target_link_libraries(kdsl-hip-host PRIVATE kdsl ${CMAKE_DL_LIBS})
 
 kdsl_add_test_program(kdsl-hip-tests DriverTest.cpp)
 target_link_libraries(kdsl-hip-tests PRIVATE kdsl-hip-stand-in GTest::gtest_main)

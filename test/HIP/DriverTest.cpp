@@ -25,9 +25,12 @@ def nothing():
 
 namespace {
 
-/// Every test must give back all that it took.
+/// Every test must give back all that it took, and leave no error behind.
 class Hip : public testing::Test {
-  void TearDown() override { EXPECT_EQ(standInCountObjects(), 0); }
+  void TearDown() override {
+    EXPECT_EQ(standInCountObjects(), 0);
+    EXPECT_EQ(hipGetLastError(), hipSuccess);
+  }
 };
 
 } // namespace
@@ -133,6 +136,23 @@ TEST_F(Hip, RefusesMoreItemsThanAPacketCounts) {
                "the launch has 4294967296 items along x; the limit on hip:0 is "
                "4294967295",
                nothing[{1 << 24, 256, Device::open("hip")}]());
+}
+
+TEST_F(Hip, ClearsItsOwnErrorsAndLeavesTheHosts) {
+  standInFailOnce("hipGetDeviceProperties", hipErrorNotFound);
+  EXPECT_EQ(Device::open("hip").info().id, "hip:1");
+  EXPECT_EQ(hipGetLastError(), hipSuccess);
+
+  Device device = Device::open("hip:1");
+  for (const char *function : {"hipSetDevice", "hipMalloc"}) {
+    standInFailOnce(function, hipErrorOutOfMemory);
+    EXPECT_THROW(device.allocate(8), Error);
+    EXPECT_EQ(hipGetLastError(), hipSuccess) << function;
+  }
+  standInFailOnce("hipDeviceSynchronize", hipErrorNotFound);
+  ASSERT_EQ(hipDeviceSynchronize(), hipErrorNotFound);
+  device.allocate(8);
+  EXPECT_EQ(hipGetLastError(), hipErrorNotFound);
 }
 
 TEST_F(Hip, ReportsWhatFailedAndRecovers) {

@@ -2,6 +2,7 @@
 
 #include "../../runtime/HIP/HipApi.h"
 #include "kdsl/Emulator/Emulator.h"
+#include "kdsl/Runtime/Chip.h"
 
 #include <hip/hip_runtime_api.h>
 
@@ -16,6 +17,7 @@
 #include <mutex>
 #include <sstream>
 #include <thread>
+#include <utility>
 
 using namespace kdsl;
 
@@ -59,7 +61,7 @@ struct Object {
 
 struct State {
   std::mutex mutex;
-  bool initialised = false;
+  bool initialised = false, tornDown = false;
   int version = 70'051'831;
   std::deque<Gpu> gpus;
   std::list<Object> objects;
@@ -69,8 +71,13 @@ struct State {
 
 } // namespace
 
-/// Never destroyed, since kdsl's handles may outlive this library's statics.
+/// Never destroyed, so that it can tell of calls that come too late.
 static State &state = *new State;
+static const std::shared_ptr<State> tearDown(&state, [](State *ending) {
+  ending->tornDown = true;
+});
+/// As in HIP 7, this stays until hipGetLastError takes it.
+static thread_local hipError_t lastError = hipSuccess;
 static thread_local int current = 0;
 static thread_local const char *entryPoint = "";
 
@@ -86,8 +93,9 @@ static void require(bool condition, const char *complaint) {
   std::scoped_lock lock(state.mutex);                                          \
   entryPoint = __func__;                                                       \
   require(state.initialised, "hipInit has not succeeded");                     \
+  require(!state.tornDown, "HIP has been torn down");                          \
   if (auto failure = state.failures.extract(entryPoint))                       \
-  return failure.mapped()
+  return lastError = failure.mapped()
 
 static Gpu &gpu() { return state.gpus[current]; }
 
@@ -136,6 +144,7 @@ static hipError_t finish() {
   } catch (const Error &error) {
     require(error.kind() == Error::Kind::Device, error.what());
     std::cerr << "HIP stand-in: " << error.what() << "\n";
+    require(state.version >= 70'000'000, "Memory access fault by GPU");
     gpu().fault = hipErrorIllegalAddress;
     gpu().queue.clear();
   }
@@ -172,9 +181,13 @@ hipError_t hipInit(unsigned flags) {
   const char *names = std::getenv("HIP_STAND_IN_DEVICES");
   std::istringstream list(names ? names : "gfx942:sramecc+:xnack-,gfx1100");
   try {
-    for (std::string name; std::getline(list, name, ',');)
+    for (std::string name; std::getline(list, name, ',');) {
+      std::string chip = name.substr(0, name.find(':'));
+      // Any emulator will do for a GPU that kdsl has no code for.
+      bool isForeign = chip.starts_with("gfx") && !Chip::find(chip);
       state.gpus.push_back(
-          {name, emu::openEmulator(name.substr(0, name.find(':')))});
+          {name, emu::openEmulator(isForeign ? "gfx942" : chip)});
+    }
   } catch (const Error &) {
     state.gpus.clear();
     return hipErrorInsufficientDriver;
@@ -197,6 +210,11 @@ const char *hipGetErrorName(hipError_t error) {
   default:
     return "hipErrorUnknown";
   }
+}
+
+hipError_t hipGetLastError() {
+  require(!state.tornDown, "HIP has been torn down");
+  return std::exchange(lastError, hipSuccess);
 }
 
 hipError_t hipRuntimeGetVersion(int *version) {
@@ -260,7 +278,7 @@ hipError_t hipMalloc(void **pointer, size_t bytes) try {
   *pointer = reinterpret_cast<void *>(address);
   return hipSuccess;
 } catch (const Error &) {
-  return hipErrorOutOfMemory;
+  return lastError = hipErrorOutOfMemory;
 }
 
 hipError_t hipFree(void *pointer) {
@@ -389,7 +407,7 @@ hipError_t hipModuleLoadData(hipModule_t *module, const void *image) {
   require(std::memcmp(image, ELFMAG, SELFMAG) == 0, "not an ELF file");
   if (header.e_ident[EI_ABIVERSION] >
       (state.version < 60'000'000 ? abiOfVersion4 : abiOfVersion5))
-    return hipErrorNoBinaryForGpu;
+    return lastError = hipErrorNoBinaryForGpu;
   // Like HIP, this has only the header to tell the size, and keeps no copy.
   create(module, Object::Module).image = {
       static_cast<const std::byte *>(image),
@@ -414,7 +432,7 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module,
   return hipSuccess;
 } catch (const Error &error) {
   std::cerr << "HIP stand-in: " << error.what() << "\n";
-  return hipErrorNotFound;
+  return lastError = hipErrorNotFound;
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,

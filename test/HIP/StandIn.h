@@ -2,7 +2,8 @@
 //
 // It is compiled against HIP's own header, and is stricter than HIP: work stays
 // queued until something waits for it, every handle belongs to one device that
-// must be current, and a misuse aborts with a message.
+// must be current, and a misuse aborts with a message. So does any call after
+// its static destructors, and before version 7 a kernel's stray access.
 //
 //   HIP_STAND_IN_DEVICES   architecture names, with commas between them
 //   HIP_STAND_IN_VERSION   what hipRuntimeGetVersion gives

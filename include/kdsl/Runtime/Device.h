@@ -18,7 +18,7 @@ KDSL_API std::string_view version();
 
 struct DeviceList {
   struct Absence {
-    /// "hip", "cuda".
+    /// "hip" or "cuda", or one device that kdsl cannot use: "hip:0".
     std::string kind;
     std::string reason;
   };
@@ -32,6 +32,7 @@ class KDSL_API Device {
 public:
   /// `name` is "auto" (HIP, else CUDA, else the CPU), "hip[:N]", "cuda[:N]",
   /// "cpu" or "emu[:gfx942]". Opening a device again gives the same one.
+  /// Without a number, a GPU that kdsl cannot compile for is passed over.
   ///
   /// "cpu:check" is the CPU with the checker: a launch there throws
   /// Error::Kind::Check if it races, strays out of bounds or the like.

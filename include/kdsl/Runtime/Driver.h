@@ -32,6 +32,9 @@ struct DeviceInfo {
   unsigned maxCodeObjectVersion = 5;
   /// Whether every launch runs under the checker.
   bool checks = false;
+  /// For bug reports: "HIP 7.0.51831 (/opt/rocm/lib/libamdhip64.so.7)". Empty
+  /// where kdsl runs the kernels itself.
+  std::string driver = {};
 };
 
 /// An address in a device's memory.

@@ -1,0 +1,108 @@
+#include "StandIn.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace {
+enum Result {
+  Success = 0,
+  OutOfMemory = 2,
+  InvalidContext = 201,
+  NotSupported = 801
+};
+} // namespace
+
+static int contextsPushed = 0;
+
+template <typename T>
+static Result give(T *to, T value) {
+  *to = value;
+  return Success;
+}
+
+extern "C" {
+
+int standInRetainsToFail = 0, standInRetained = 0;
+
+Result cuInit(unsigned) { return Success; }
+Result cuDriverGetVersion(int *version) { return give(version, 12040); }
+Result cuGetErrorName(Result error, const char **name) {
+  return give(name, error == OutOfMemory ? "CUDA_ERROR_OUT_OF_MEMORY" : "?");
+}
+Result cuGetErrorString(Result, const char **text) {
+  return give<const char *>(text, "it failed");
+}
+
+Result cuDeviceGetCount(int *count) { return give(count, 2); }
+Result cuDeviceGet(int *device, int index) { return give(device, index); }
+Result cuDeviceGetName(char *name, int size, int device) {
+  std::snprintf(name, size, "Stand-in %d", device);
+  return Success;
+}
+Result cuDeviceGetAttribute(int *value, int attribute, int device) {
+  constexpr int major = 75, minor = 76;
+  int capability = device == 0 ? 61 : 90;
+  return give(value, attribute == major   ? capability / 10
+                     : attribute == minor ? capability % 10
+                                          : 1024);
+}
+
+Result cuDevicePrimaryCtxRetain(void **context, int) {
+  if (standInRetainsToFail > 0) {
+    --standInRetainsToFail;
+    return OutOfMemory;
+  }
+  ++standInRetained;
+  return give<void *>(context, &standInRetained);
+}
+Result cuCtxSynchronize() { return contextsPushed ? Success : InvalidContext; }
+
+// NOLINTBEGIN(readability-identifier-naming): these are CUDA's names.
+Result cuDeviceTotalMem_v2(size_t *bytes, int) {
+  return give<size_t>(bytes, 1 << 20);
+}
+Result cuDevicePrimaryCtxRelease_v2(int) {
+  --standInRetained;
+  return Success;
+}
+Result cuCtxPushCurrent_v2(void *context) {
+  if (context != &standInRetained || standInRetained == 0)
+    return InvalidContext;
+  ++contextsPushed;
+  return Success;
+}
+Result cuCtxPopCurrent_v2(void **context) {
+  --contextsPushed;
+  return give<void *>(context, &standInRetained);
+}
+Result cuMemAlloc_v2(void **memory, size_t bytes) {
+  return contextsPushed ? give(memory, std::malloc(bytes)) : InvalidContext;
+}
+Result cuMemFree_v2(void *memory) {
+  std::free(memory);
+  return Success;
+}
+
+#define UNSUPPORTED(name)                                                      \
+  Result name() { return NotSupported; }
+UNSUPPORTED(cuMemcpyHtoDAsync_v2)
+UNSUPPORTED(cuMemcpyDtoHAsync_v2)
+UNSUPPORTED(cuMemcpyDtoDAsync_v2)
+UNSUPPORTED(cuMemsetD8Async)
+UNSUPPORTED(cuStreamCreate)
+UNSUPPORTED(cuStreamDestroy_v2)
+UNSUPPORTED(cuStreamSynchronize)
+UNSUPPORTED(cuStreamWaitEvent)
+UNSUPPORTED(cuEventCreate)
+UNSUPPORTED(cuEventDestroy_v2)
+UNSUPPORTED(cuEventRecord)
+UNSUPPORTED(cuEventSynchronize)
+UNSUPPORTED(cuEventElapsedTime)
+UNSUPPORTED(cuModuleLoadDataEx)
+UNSUPPORTED(cuModuleUnload)
+UNSUPPORTED(cuModuleGetFunction)
+UNSUPPORTED(cuFuncGetAttribute)
+UNSUPPORTED(cuFuncSetAttribute)
+UNSUPPORTED(cuLaunchKernel)
+// NOLINTEND(readability-identifier-naming)
+}
