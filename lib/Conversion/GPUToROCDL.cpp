@@ -4,7 +4,6 @@
 #include "kdsl/Conversion/ReadLane.h"
 #include "kdsl/Dialect/GroupSize.h"
 #include "kdsl/Dialect/Ops.h"
-#include "kdsl/Runtime/Chip.h"
 
 #include "mlir/Conversion/GPUToROCDL/GPUToROCDLPass.h"
 #include "mlir/Dialect/AMDGPU/Utils/Chipset.h"
@@ -161,16 +160,6 @@ static LLVM::LLVMFuncOp declareReadLane(gpu::GPUModuleOp module) {
   return function;
 }
 
-static LogicalResult refusePermutes(gpu::GPUModuleOp module, StringRef chip) {
-  WalkResult result = module.walk([&](ir::ReadLaneOp op) -> WalkResult {
-    return emitError(op.getLoc())
-           << chip
-           << " cannot move values between the halves of a 64-lane wave; use "
-              "32 lanes, or gfx1100 or later [wide-permute]";
-  });
-  return failure(result.wasInterrupted());
-}
-
 static void addTargetPatterns(const LLVMTypeConverter &converter,
                               RewritePatternSet &patterns, Hardware hardware,
                               unsigned version) {
@@ -196,10 +185,6 @@ struct GPUToROCDL : kdsl::impl::GPUToROCDLBase<GPUToROCDL> {
     gpu::GPUModuleOp module = getOperation();
     amdgpu::Chipset chipset =
         amdgpu::Chipset::parse(chip).value_or(amdgpu::Chipset());
-    std::optional<Chip> known = Chip::find(chip.getValue());
-    if (known && hardwareLanes > known->waveSize &&
-        !known->has(Chip::Permlane64) && failed(refusePermutes(module, chip)))
-      return signalPassFailure();
     Hardware hardware = {hardwareLanes, declareReadLane(module)};
 
     for (auto kernel : module.getOps<gpu::GPUFuncOp>())

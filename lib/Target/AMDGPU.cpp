@@ -116,6 +116,9 @@ public:
     if (options.resources)
       compiler.watchRemarks("kernel-resource-usage");
     separateRoundingsToHalf(compiler.getModule());
+    if (!chip.has(Chip::Permlane64))
+      for (llvm::Function &function : compiler.getModule())
+        expandWideShuffles(function);
     boundSchedulingRegions(compiler.getModule());
     boundArgumentUses(compiler.getModule());
     bool wantsText = options.stage == Stage::Assembly;

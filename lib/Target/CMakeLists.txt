@@ -17,4 +17,5 @@ kdsl_add_component(target PCH mlir SOURCES
   PassBudget.cpp
   PtxRepairs.cpp
   Resources.cpp
-  Target.cpp)
+  Target.cpp
+  WideShuffles.cpp)

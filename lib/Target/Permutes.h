@@ -15,6 +15,10 @@ namespace kdsl::target {
 void selectAMDGPUPermutes(llvm::Function &kernel, FunctionAnalyses &analyses,
                           LaneAnalysis lanes, const Chip &chip);
 
+/// Replaces each `llvm.amdgcn.wave.shuffle` of a 64-lane kernel, which LLVM can
+/// select only with `permlane64`, by a loop that needs none.
+void expandWideShuffles(llvm::Function &kernel);
+
 /// Gives each `shfl.idx` with a known pattern the mode that needs no register
 /// for the lane.
 void selectNVPTXPermutes(llvm::Function &kernel, LaneAnalysis lanes);
