@@ -6,14 +6,17 @@ kdsl_add_component(emulator PCH llvm SOURCES
   Instructions/Address.cpp
   Instructions/Assembly.cpp
   Instructions/Atomic.cpp
+  Instructions/Buffer.cpp
   Instructions/Control.cpp
   Instructions/CrossLane.cpp
   Instructions/LanePattern.cpp
   Instructions/Scalar.cpp
+  Instructions/ScalarLoad.cpp
   Instructions/Transfer.cpp
   Instructions/Vector.cpp
   Instructions/VectorConversion.cpp
   Instructions/VectorDivision.cpp
+  Instructions/VectorDot.cpp
   Instructions/VectorFloat.cpp
   Instructions/VectorInteger.cpp
   Instructions/VectorOperation.cpp

@@ -26,8 +26,7 @@ static T orRefuse(llvm::Expected<T> value) {
   return std::move(*value);
 }
 
-static void checkHeader(const ElfFile::Elf_Ehdr &header,
-                        const Architecture &architecture) {
+static void checkHeader(const ElfFile::Elf_Ehdr &header) {
   if (!header.checkMagic() || header.e_machine != ELF::EM_AMDGPU ||
       header.e_ident[ELF::EI_OSABI] != ELF::ELFOSABI_AMDGPU_HSA)
     refuse("it is no ELF file for AMD GPUs");
@@ -37,8 +36,6 @@ static void checkHeader(const ElfFile::Elf_Ehdr &header,
   if (version != ELF::ELFABIVERSION_AMDGPU_HSA_V4 &&
       version != ELF::ELFABIVERSION_AMDGPU_HSA_V5)
     refuse("its version is " + llvm::Twine(version + 2) + ", not 4 or 5");
-  if ((header.e_flags & ELF::EF_AMDGPU_MACH) != architecture.elfMachine)
-    refuse("it was not compiled for " + architecture.name);
 }
 
 //===----------------------------------------------------------------------===//
@@ -200,6 +197,14 @@ static void readMetadata(msgpack::MapDocNode &entry, Kernel &kernel) {
   }
 }
 
+/// The target reads like "amdgcn-amd-amdhsa--gfx942:xnack-".
+static void checkTarget(msgpack::Document &metadata, llvm::StringRef chip) {
+  msgpack::DocNode &target = metadata.getRoot().getMap()["amdhsa.target"];
+  if (target.isEmpty() || !target.isString() ||
+      target.getString().split("--").second.split(':').first != chip)
+    refuse("it was not compiled for " + chip);
+}
+
 static msgpack::MapDocNode findKernel(msgpack::Document &metadata,
                                       const std::string &name) {
   for (auto &entry : metadata.getRoot().getMap()["amdhsa.kernels"].getArray())
@@ -209,12 +214,12 @@ static msgpack::MapDocNode findKernel(msgpack::Document &metadata,
 }
 
 Kernel emu::loadKernel(std::span<const std::byte> file, const std::string &name,
-                       const Architecture &architecture, Memory &memory) {
+                       const Chip &chip, Memory &memory) {
   // The ELF reader needs aligned bytes.
   auto aligned = llvm::MemoryBuffer::getMemBufferCopy(
       {reinterpret_cast<const char *>(file.data()), file.size()});
   ElfFile elf = orRefuse(ElfFile::create(aligned->getBuffer()));
-  checkHeader(elf.getHeader(), architecture);
+  checkHeader(elf.getHeader());
 
   msgpack::Document metadata;
   llvm::StringRef blob = findMetadata(elf);
@@ -223,6 +228,7 @@ Kernel emu::loadKernel(std::span<const std::byte> file, const std::string &name,
       !llvm::AMDGPU::HSAMD::V3::MetadataVerifier(/*Strict=*/true)
            .verify(metadata.getRoot()))
     refuse("its metadata is missing or damaged");
+  checkTarget(metadata, chip.name);
   msgpack::MapDocNode entry = findKernel(metadata, name);
 
   Kernel kernel{name};
@@ -235,19 +241,21 @@ Kernel emu::loadKernel(std::span<const std::byte> file, const std::string &name,
   return kernel;
 }
 
-Machine emu::machineFor(const Kernel &kernel,
-                        const Architecture &architecture) {
+Machine emu::machineFor(const Kernel &kernel, const Chip &chip) {
   const kernel_descriptor_t &descriptor = kernel.descriptor;
   unsigned granules =
       1 + fieldOf(descriptor.compute_pgm_rsrc1,
                   COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT);
-  if (!architecture.isRDNA()) {
+  if (chip.has(Chip::UnifiedRegisters)) {
     unsigned split = 1 + fieldOf(descriptor.compute_pgm_rsrc3,
                                  COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET);
-    return {architecture, 64, 8 * granules, std::min(4 * split, 8 * granules)};
+    return {chip, 64, 8 * granules, std::min(4 * split, 8 * granules)};
   }
-  bool narrow = descriptor.kernel_code_properties &
-                KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32;
+  bool narrow =
+      chip.waveSize == 32 && descriptor.kernel_code_properties &
+                                 KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32;
   unsigned registers = granules * (narrow ? 8 : 4);
-  return {architecture, narrow ? 32u : 64u, registers, registers};
+  // A wave gets as many accumulation registers as vector registers.
+  unsigned files = chip.has(Chip::Accumulators) ? 2 : 1;
+  return {chip, narrow ? 32u : 64u, files * registers, registers};
 }

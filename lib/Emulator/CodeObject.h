@@ -3,7 +3,7 @@
 #ifndef KDSL_EMULATOR_CODEOBJECT_H
 #define KDSL_EMULATOR_CODEOBJECT_H
 
-#include "Architecture.h"
+#include "Machine.h"
 #include "Memory.h"
 
 #include "llvm/Support/AMDHSAKernelDescriptor.h"
@@ -40,17 +40,17 @@ struct Kernel {
   std::optional<std::array<uint32_t, 3>> requiredBlock;
 };
 
-/// Throws kdsl::Error if `file` is no code object for `architecture`, or has no
-/// kernel `name` that fits the device.
+/// Throws kdsl::Error if `file` is no code object for `chip`, or has no kernel
+/// `name` that fits the device.
 Kernel loadKernel(std::span<const std::byte> file, const std::string &name,
-                  const Architecture &architecture, Memory &memory);
+                  const Chip &chip, Memory &memory);
 
 /// The field of a descriptor's `word` that `mask` covers.
 inline unsigned fieldOf(uint32_t word, uint32_t mask) {
   return (word & mask) >> std::countr_zero(mask);
 }
 
-Machine machineFor(const Kernel &kernel, const Architecture &architecture);
+Machine machineFor(const Kernel &kernel, const Chip &chip);
 
 } // namespace kdsl::emu
 

@@ -30,18 +30,16 @@ static const llvm::Target &amdgpu(const llvm::Triple &triple) {
   return *target;
 }
 
-static const char *featuresOf(const Machine &machine) {
-  if (!machine.architecture.isRDNA())
-    return "";
-  return machine.lanes == 32 ? "+real-true16,+wavefrontsize32"
-                             : "+real-true16,+wavefrontsize64";
+static std::string featuresOf(const Machine &machine) {
+  return "+wavefrontsize" + std::to_string(machine.lanes) +
+         (machine.chip.generation >= 11 ? ",+real-true16" : "");
 }
 
 class Decoder::Disassembler {
 public:
   explicit Disassembler(const Machine &machine)
-      : subtarget(target.createMCSubtargetInfo(
-            triple, machine.architecture.name, featuresOf(machine))) {}
+      : subtarget(target.createMCSubtargetInfo(triple, machine.chip.name,
+                                               featuresOf(machine))) {}
 
   /// The text and the length of the instruction at `address` in `code`. The
   /// text is empty if there is none.
@@ -91,8 +89,8 @@ std::string Decoder::textAt(uint64_t address) const {
 }
 
 static Action bind(Assembly &assembly) {
-  for (auto family : {bindVector, bindScalar, bindControl, bindTransfer,
-                      bindAtomic, bindCrossLane}) {
+  for (auto family : {bindVector, bindScalar, bindControl, bindScalarLoad,
+                      bindTransfer, bindAtomic, bindCrossLane}) {
     if (Action action = family(assembly)) {
       assembly.checkModifiersTaken();
       return action;

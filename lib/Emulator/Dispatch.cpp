@@ -46,8 +46,7 @@ static void checkArgumentBytes(const Kernel &kernel, uint64_t given) {
                                  needed, given));
 }
 
-static void checkResources(const Kernel &kernel, const Machine &machine,
-                           Index3 block) {
+void Dispatch::checkResources() const {
   auto check = [&](const char *what, uint64_t amount, uint64_t limit) {
     if (amount > limit)
       refuse(kernel, llvm::formatv("{0} {1} are more than the limit of {2}",
@@ -57,8 +56,7 @@ static void checkResources(const Kernel &kernel, const Machine &machine,
         llvm::SaturatingMultiply<uint64_t>(uint64_t(block[0]) * block[1],
                                            block[2]),
         std::min<uint64_t>(kernel.maxItemsPerGroup, maxItemsPerGroup));
-  check("bytes of LDS", kernel.descriptor.group_segment_fixed_size,
-        machine.architecture.ldsBytes);
+  check("bytes of LDS", ldsBytes(), machine.chip.sharedBytes);
   check("bytes of scratch for an item",
         kernel.descriptor.private_segment_fixed_size, maxScratchBytes);
   if (kernel.requiredBlock && *kernel.requiredBlock != block)
@@ -69,16 +67,18 @@ static void checkResources(const Kernel &kernel, const Machine &machine,
 }
 
 Dispatch::Dispatch(const Kernel &kernel, const Machine &machine,
-                   const rt::LaunchRequest &request, Memory &memory)
+                   const rt::LaunchRequest &request, uint32_t dynamicLdsBytes,
+                   Memory &memory)
     : kernel(kernel), grid(request.grid), block(request.block),
       machine(machine),
       // The compiler reads arguments in wide loads that may run past the last.
       arguments(memory, llvm::alignTo(kernel.argumentSegmentBytes, 16) + 64),
       packet(memory, sizeof(Packet)),
       scratchBytes(
-          llvm::alignTo(kernel.descriptor.private_segment_fixed_size, 4)) {
+          llvm::alignTo(kernel.descriptor.private_segment_fixed_size, 4)),
+      dynamicLdsBytes(dynamicLdsBytes) {
   checkArgumentBytes(kernel, request.arguments.size());
-  checkResources(kernel, machine, block);
+  checkResources();
   if (kernel.descriptor.kernel_code_properties &
       KERNEL_CODE_PROPERTY_USES_DYNAMIC_STACK)
     scratchBytes += dynamicStackBytes;
@@ -100,6 +100,7 @@ void Dispatch::writeArguments(std::span<const std::byte> explicitBytes) {
                          .Case("hidden_group_size_y", block[1])
                          .Case("hidden_group_size_z", block[2])
                          .Case("hidden_grid_dims", grid.size())
+                         .Case("hidden_dynamic_lds_size", dynamicLdsBytes)
                          .Case("hidden_private_base", privateAperture >> 32)
                          .Case("hidden_shared_base", sharedAperture >> 32)
                          .Default(0);
@@ -113,7 +114,7 @@ void Dispatch::writePacket() {
   Packet fields = {.header = kernelDispatch,
                    .dimensions = 3,
                    .privateBytes = scratchBytes,
-                   .groupBytes = kernel.descriptor.group_segment_fixed_size,
+                   .groupBytes = uint32_t(ldsBytes()),
                    .argumentAddress = arguments.start};
   for (unsigned axis = 0; axis < 3; ++axis) {
     fields.groupSize[axis] = block[axis];
@@ -168,29 +169,60 @@ void Dispatch::writeSystemRegisters(Wave &wave, unsigned index,
     if (enabled & bit)
       wave.sgprs[next++] = value;
   };
-  give(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X, groupId[0]);
-  give(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y, groupId[1]);
-  give(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z, groupId[2]);
+  if (machine.chip.generation < 12) {
+    give(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_X, groupId[0]);
+    give(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y, groupId[1]);
+    give(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z, groupId[2]);
+  } else {
+    bool wantsZ = enabled & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Z;
+    bool wantsYZ =
+        wantsZ || enabled & COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_ID_Y;
+    if (wantsYZ)
+      wave.sgprs[sgpr::ttmp + 7] = groupId[1] | (wantsZ ? groupId[2] << 16 : 0);
+    wave.sgprs[sgpr::ttmp + 8] = wantsYZ << 30 | index << 25;
+    wave.sgprs[sgpr::ttmp + 9] = groupId[0];
+  }
   give(COMPUTE_PGM_RSRC2_ENABLE_SGPR_WORKGROUP_INFO,
        uint32_t(index == 0) << 31 | wavesPerGroup());
-  // Later architectures keep the scratch address out of the kernel's sight.
-  if (machine.architecture.elfMachine ==
-      llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX90A)
+  if (!machine.chip.has(Chip::ArchitectedScratch))
     give(COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT, wave.scratchOffset);
 }
 
+/// The ids of the first `active` lanes, 10 bits each in v0, or one in each of
+/// v0, v1 and v2.
+void Dispatch::writeItemIds(Wave &wave, unsigned index, unsigned active) const {
+  unsigned axes = 1 + fieldOf(kernel.descriptor.compute_pgm_rsrc2,
+                              COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
+  bool packed = machine.chip.has(Chip::PackedItemIds);
+  Index3 item = itemOf(index, 0);
+  for (unsigned lane = 0; lane < active; ++lane) {
+    if (packed)
+      wave.vgprs[0][lane] = (item[0] | item[1] << 10 | item[2] << 20) &
+                            llvm::maskTrailingOnes<uint64_t>(10 * axes);
+    else
+      for (unsigned axis = 0; axis < std::min(axes, 3u); ++axis)
+        wave.vgprs[axis][lane] = item[axis];
+    for (unsigned axis = 0; axis < 3 && ++item[axis] == block[axis]; ++axis)
+      item[axis] = 0;
+  }
+}
+
 /// The MODE register: rounding, denormals, DX10_CLAMP and IEEE.
-static uint32_t initialMode(uint32_t rsrc1) {
-  return (rsrc1 >> COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT & 0xff) |
+static uint32_t initialMode(uint32_t rsrc1, const Chip &chip) {
+  uint32_t common =
+      (rsrc1 >> COMPUTE_PGM_RSRC1_FLOAT_ROUND_MODE_32_SHIFT & 0xff) |
+      fieldOf(rsrc1, COMPUTE_PGM_RSRC1_GFX9_PLUS_FP16_OVFL) << 23;
+  if (chip.generation >= 12)
+    return common | fixedModeBits;
+  return common |
          fieldOf(rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_DX10_CLAMP) << 8 |
-         fieldOf(rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE) << 9 |
-         fieldOf(rsrc1, COMPUTE_PGM_RSRC1_GFX9_PLUS_FP16_OVFL) << 23;
+         fieldOf(rsrc1, COMPUTE_PGM_RSRC1_GFX6_GFX11_ENABLE_IEEE_MODE) << 9;
 }
 
 void Dispatch::startWave(Wave &wave, unsigned index, Index3 groupId) const {
   wave.lanes = machine.lanes;
   wave.status = Wave::Status::Running;
-  wave.indexing = false;
+  wave.indexing = wave.signalled = false;
   wave.sgprs.fill(poison);
   wave.vgprs.resize(machine.vectorRegisters);
   for (Row &row : wave.vgprs)
@@ -206,14 +238,6 @@ void Dispatch::startWave(Wave &wave, unsigned index, Index3 groupId) const {
   unsigned active =
       std::min(machine.lanes, itemsPerGroup() - index * machine.lanes);
   wave.setPair(sgpr::exec, llvm::maskTrailingOnes<uint64_t>(active));
-  unsigned axes = 1 + fieldOf(kernel.descriptor.compute_pgm_rsrc2,
-                              COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID);
-  Index3 item = itemOf(index, 0);
-  for (unsigned lane = 0; lane < active; ++lane) {
-    wave.vgprs[0][lane] = (item[0] | item[1] << 10 | item[2] << 20) &
-                          llvm::maskTrailingOnes<uint64_t>(10 * axes);
-    for (unsigned axis = 0; axis < 3 && ++item[axis] == block[axis]; ++axis)
-      item[axis] = 0;
-  }
-  wave.setMode(initialMode(kernel.descriptor.compute_pgm_rsrc1));
+  writeItemIds(wave, index, active);
+  wave.setMode(initialMode(kernel.descriptor.compute_pgm_rsrc1, machine.chip));
 }

@@ -17,14 +17,13 @@ namespace {
 
 class Emulator final : public rt::SynchronousDriver {
 public:
-  explicit Emulator(const Architecture &architecture)
-      : architecture(architecture) {
-    deviceInfo.target = architecture.name;
+  explicit Emulator(const Chip &chip) : chip(chip) {
+    deviceInfo.target = chip.name;
     deviceInfo.id = "emu:" + deviceInfo.target;
     deviceInfo.name = "AMD " + deviceInfo.target + " emulator";
     deviceInfo.memoryBytes = Memory::capacity;
     deviceInfo.computeUnits = 1;
-    deviceInfo.sharedBytesPerGroup = architecture.ldsBytes;
+    deviceInfo.sharedBytesPerGroup = chip.sharedBytes;
     deviceInfo.maxItemsPerGroup = maxItemsPerGroup;
     deviceInfo.maxBlock.fill(maxItemsPerGroup);
     deviceInfo.maxGrid = {INT32_MAX, 65535, 65535};
@@ -68,7 +67,7 @@ public:
   std::unique_ptr<rt::LoadedKernel> load(std::span<const std::byte> image,
                                          const std::string &symbol) override;
 
-  const Architecture &architecture;
+  const Chip chip;
   /// Held through every operation, launches included.
   mutable std::mutex mutex;
   Memory memory;
@@ -94,7 +93,7 @@ class EmulatedKernel final : public rt::LoadedKernel {
 public:
   EmulatedKernel(Emulator &device, Kernel loaded)
       : device(device), kernel(std::move(loaded)),
-        machine(machineFor(kernel, device.architecture)),
+        machine(machineFor(kernel, device.chip)),
         decoder(kernel.text, machine) {}
 
   ~EmulatedKernel() override {
@@ -102,9 +101,11 @@ public:
     kernel.image.reset();
   }
 
-  void launch(const rt::LaunchRequest &request) override {
+  void launch(const rt::LaunchRequest &request) override { launch(request, 0); }
+
+  void launch(const rt::LaunchRequest &request, uint32_t dynamicLdsBytes) {
     std::lock_guard lock(device.mutex);
-    Dispatch dispatch(kernel, machine, request, device.memory);
+    Dispatch dispatch(kernel, machine, request, dynamicLdsBytes, device.memory);
     device.last = {run(dispatch, decoder, device.memory),
                    kernel.vectorRegisters,
                    kernel.descriptor.private_segment_fixed_size};
@@ -124,17 +125,24 @@ std::unique_ptr<rt::LoadedKernel>
 Emulator::load(std::span<const std::byte> image, const std::string &symbol) {
   std::lock_guard lock(mutex);
   return std::make_unique<EmulatedKernel>(
-      *this, loadKernel(image, symbol, architecture, memory));
+      *this, loadKernel(image, symbol, chip, memory));
 }
 
 std::unique_ptr<rt::Driver> emu::openEmulator(std::string_view target) {
-  static_assert(std::size(architectures) == emulatedTargets.size());
-  for (const Architecture &architecture : architectures)
-    if (architecture.name == llvm::StringRef(target))
-      return std::make_unique<Emulator>(architecture);
+  if (std::optional<Chip> chip = Chip::find(target);
+      chip && llvm::is_contained(emulatedTargets, target))
+    return std::make_unique<Emulator>(*chip);
   throw Error(Error::Kind::NoDevice,
               llvm::formatv("there is no emulator for '{0}'; there are: {1}",
                             target, llvm::join(emulatedTargets, ", ")));
+}
+
+void emu::launch(rt::LoadedKernel &kernel, const rt::LaunchRequest &request,
+                 uint32_t dynamicLdsBytes) {
+  auto *emulated = dynamic_cast<EmulatedKernel *>(&kernel);
+  if (!emulated)
+    throw Error(Error::Kind::Argument, "no emulator has loaded this kernel");
+  emulated->launch(request, dynamicLdsBytes);
 }
 
 static const Emulator &asEmulator(const rt::Driver &driver) {

@@ -23,6 +23,16 @@ void emu::fillWithPoison(std::span<std::byte> bytes) {
     std::memcpy(&bytes[done], &poison, bytes.size() - done);
 }
 
+/// Addresses have 47 bits, as buffer descriptors and RDNA 4's `s_getpc` need,
+/// unless all such slots are in use.
+uint64_t Memory::takeSlot() {
+  constexpr uint64_t lowSlots = (1ull << 47) / slotBytes - firstSlot;
+  for (uint64_t tries = 0; tries < lowSlots; ++tries)
+    if (uint64_t slot = firstSlot + slotsUsed++ % lowSlots; !slots.count(slot))
+      return slot;
+  return slots.rbegin()->first + 1;
+}
+
 Region Memory::allocate(uint64_t bytes) {
   std::unique_ptr<std::byte[]> storage;
   if (bytes <= capacity - bytesUsed)
@@ -34,7 +44,7 @@ Region Memory::allocate(uint64_t bytes) {
                               bytes, bytesUsed, capacity));
   fillWithPoison({storage.get(), bytes});
 
-  uint64_t slot = firstSlot + slotsUsed++;
+  uint64_t slot = takeSlot();
   Region region{slot * slotBytes + offsetInSlot, bytes, storage.get()};
   slots[slot] = {region, std::move(storage)};
   bytesUsed += bytes;

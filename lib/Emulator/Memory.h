@@ -19,8 +19,8 @@ void fillWithPoison(std::span<std::byte> bytes);
 
 /// Flat addresses from these on reach the group's LDS and the item's scratch.
 /// Each aperture is 4 GiB wide, and below every allocation.
-inline constexpr uint64_t sharedAperture = 1ull << 44;
-inline constexpr uint64_t privateAperture = 2ull << 44;
+inline constexpr uint64_t sharedAperture = 1ull << 40;
+inline constexpr uint64_t privateAperture = 2ull << 40;
 
 /// A range of device addresses and the host's bytes behind it.
 struct Region {
@@ -33,8 +33,9 @@ struct Region {
   std::byte *at(uint64_t address) const { return data + (address - start); }
 };
 
-/// Allocations with exact bounds. They lie far apart and no address is used
-/// twice, so a stray or stale pointer does not land in a neighbour.
+/// Allocations with exact bounds. They lie far apart, and an address returns
+/// only after thousands of others, so a stray or stale pointer does not land in
+/// a neighbour.
 class Memory {
 public:
   static constexpr uint64_t capacity = 4ull << 30;
@@ -55,6 +56,8 @@ private:
     Region region;
     std::unique_ptr<std::byte[]> storage;
   };
+  uint64_t takeSlot();
+
   /// Each allocation has a slot of the address space to itself.
   std::map<uint64_t, Allocation> slots;
   uint64_t slotsUsed = 0, bytesUsed = 0;

@@ -59,8 +59,7 @@ public:
       : dispatch(dispatch), decoder(decoder), group{memory},
         waves(dispatch.wavesPerGroup()) {
     // The hardware grants whole words, and atomics of 8 and 16 bits use that.
-    group.lds.resize(
-        llvm::alignTo(dispatch.kernel.descriptor.group_segment_fixed_size, 4));
+    group.lds.resize(llvm::alignTo(dispatch.ldsBytes(), 4));
     for (Wave &wave : waves)
       wave.group = &group;
   }

@@ -26,12 +26,12 @@ using LaneMask = uint64_t;
 
 /// The named registers' places among the scalar ones.
 namespace sgpr {
-inline constexpr unsigned flatScratch = 102, vcc = 106, m0 = 124, exec = 126,
-                          count = 128;
+inline constexpr unsigned flatScratch = 102, vcc = 106, ttmp = 108, m0 = 124,
+                          exec = 126, count = 128;
 } // namespace sgpr
 
-/// The base in gfx90a's scratch descriptor. It is a token: no memory is there.
-inline constexpr uint64_t scratchBase = 3ull << 44;
+/// The base in the descriptor of scratch. It is a token: no memory is there.
+inline constexpr uint64_t scratchBase = 3ull << 40;
 
 /// Learns where memory instructions point, once their addresses are checked.
 class AccessObserver {
@@ -63,6 +63,8 @@ struct WaveState {
   bool scc = false;
   /// Whether M0 offsets the registers of vector instructions.
   bool indexing = false;
+  /// Whether the wave is between the halves of RDNA 4's split barrier.
+  bool signalled = false;
   uint32_t mode = 0;
   std::array<uint32_t, sgpr::count> sgprs;
   std::vector<Row> vgprs;

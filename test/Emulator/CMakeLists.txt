@@ -6,17 +6,20 @@ find_file(KDSL_OCML ocml.bc REQUIRED PATH_SUFFIXES amdgcn/bitcode
 
 file(GLOB headers Inputs/*.h)
 set(objects)
-foreach(gpu gfx90a_64 gfx942_64 gfx950_64 gfx1100_32 gfx1100_64)
+# With their wave sizes. gfx90c has the instructions of gfx900.
+set(gpus gfx900_64 gfx906_64 gfx908_64 gfx90a_64 gfx942_64 gfx950_64 gfx1010_32
+         gfx1030_32 gfx1030_64 gfx1100_32 gfx1100_64 gfx1151_32 gfx1201_32 gfx1201_64)
+foreach(gpu ${gpus})
   string(REGEX REPLACE "_.*" "" target ${gpu})
   set(flags --offload-arch=${target} -mcode-object-version=5)
   if(target STREQUAL gfx90a)
     list(APPEND flags -mcode-object-version=4)
   elseif(target STREQUAL gfx950)
     list(APPEND flags -mllvm -amdgpu-kernarg-preload-count=8)
-  elseif(gpu STREQUAL gfx1100_64)
+  elseif(gpu MATCHES "gfx1.*_64")
     list(APPEND flags -mwavefrontsize64)
   endif()
-  foreach(name Arithmetic Faults Lanes Math Memory Rare)
+  foreach(name Arithmetic Buffers Faults Lanes Math Memory Rare)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.${gpu}.o)
     set(library)
     if(name STREQUAL Math)
@@ -36,11 +39,14 @@ add_custom_target(kdsl-emulator-test-kernels DEPENDS ${objects})
 
 kdsl_add_test_program(kdsl-emulator-tests
   ArithmeticTest.cpp
+  BufferTest.cpp
   Emulated.cpp
   FaultTest.cpp
   LaneTest.cpp
   MathTest.cpp
   MemoryTest.cpp)
+list(JOIN gpus " " gpus)
+set_property(SOURCE Emulated.cpp PROPERTY COMPILE_DEFINITIONS KDSL_GPUS="${gpus}")
 add_dependencies(kdsl-emulator-tests kdsl-emulator-test-kernels)
 target_link_libraries(kdsl-emulator-tests PRIVATE GTest::gtest_main)
 add_test(NAME emulator COMMAND kdsl-emulator-tests

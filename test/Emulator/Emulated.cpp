@@ -1,6 +1,15 @@
 #include "Emulated.h"
 
 #include <fstream>
+#include <sstream>
+
+std::vector<Gpu> Gpu::all() {
+  std::vector<Gpu> gpus;
+  std::istringstream names(KDSL_GPUS);
+  for (Gpu gpu; std::getline(names >> std::ws, gpu.target, '_') >> gpu.lanes;)
+    gpus.push_back(gpu);
+  return gpus;
+}
 
 std::vector<std::byte> Emulated::codeObject(const std::string &file) const {
   std::string path = file + "." + gpu.name() + ".o";
@@ -11,7 +20,8 @@ std::vector<std::byte> Emulated::codeObject(const std::string &file) const {
 }
 
 void Emulated::run(const std::string &kernel, Shape grid, Shape block,
-                   const std::vector<Argument> &arguments) {
+                   const std::vector<Argument> &arguments,
+                   U32 dynamicLdsBytes) {
   std::ranges::replace(grid, 0, 1);
   std::ranges::replace(block, 0, 1);
   std::vector<U64> words;
@@ -20,11 +30,29 @@ void Emulated::run(const std::string &kernel, Shape grid, Shape block,
     device->write(words.back(), array.data(), array.size(), nullptr);
   }
   size_t dot = kernel.find('.');
-  device->load(codeObject(kernel.substr(0, dot)), kernel.substr(dot + 1))
-      ->launch({grid, block, std::as_bytes(std::span(words))});
+  kdsl::emu::launch(
+      *device->load(codeObject(kernel.substr(0, dot)), kernel.substr(dot + 1)),
+      {grid, block, std::as_bytes(std::span(words))}, dynamicLdsBytes);
   for (size_t i = 0; i < words.size(); ++i)
     device->read(arguments[i].array.data(), words[i], arguments[i].array.size(),
                  nullptr);
+}
+
+void Emulated::expectError(kdsl::Error::Kind kind,
+                           const std::vector<std::string> &parts,
+                           const std::function<void()> &action) {
+  try {
+    action();
+    ADD_FAILURE() << "no error; expected: " << parts[0];
+  } catch (const kdsl::Error &error) {
+    std::string_view rest = error.what();
+    EXPECT_EQ(error.kind(), kind) << rest;
+    for (const std::string &part : parts) {
+      size_t found = rest.find(part);
+      ASSERT_NE(found, rest.npos) << part << " is not in: " << error.what();
+      rest.remove_prefix(found + part.size());
+    }
+  }
 }
 
 U64 Emulated::randomInteger(unsigned bits) {

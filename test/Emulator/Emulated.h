@@ -6,6 +6,7 @@
 #include "Inputs/Types.h"
 
 #include "kdsl/Emulator/Emulator.h"
+#include "kdsl/Runtime/Chip.h"
 
 #include <gtest/gtest.h>
 
@@ -17,7 +18,11 @@ struct Gpu {
   unsigned lanes;
 
   std::string name() const { return target + "_" + std::to_string(lanes); }
-  bool isRDNA() const { return target == "gfx1100"; }
+  kdsl::Chip chip() const { return kdsl::Chip::find(target).value(); }
+  bool isRDNA() const { return chip().generation >= 10; }
+
+  /// Those that the build has compiled the kernels for.
+  static std::vector<Gpu> all();
 };
 
 /// A kernel argument: an array, which is copied there and back, or a word.
@@ -39,7 +44,11 @@ protected:
   std::vector<std::byte> codeObject(const std::string &file) const;
   /// `kernel` is "File.name". Extents left out are 1.
   void run(const std::string &kernel, Shape grid, Shape block,
-           const std::vector<Argument> &arguments);
+           const std::vector<Argument> &arguments, U32 dynamicLdsBytes = 0);
+  /// Expects an error of `kind` whose message has `parts` in that order.
+  static void expectError(kdsl::Error::Kind kind,
+                          const std::vector<std::string> &parts,
+                          const std::function<void()> &action);
 
   /// Random bits, with many values at the edges of T's range.
   template <typename T>
@@ -64,10 +73,7 @@ private:
 };
 
 #define INSTANTIATE_ON_EVERY_GPU(Fixture)                                      \
-  INSTANTIATE_TEST_SUITE_P(                                                    \
-      , Fixture,                                                               \
-      testing::Values(Gpu{"gfx90a", 64}, Gpu{"gfx942", 64}, Gpu{"gfx950", 64}, \
-                      Gpu{"gfx1100", 32}, Gpu{"gfx1100", 64}),                 \
-      [](auto &info) { return info.param.name(); })
+  INSTANTIATE_TEST_SUITE_P(, Fixture, testing::ValuesIn(Gpu::all()),           \
+                           [](auto &info) { return info.param.name(); })
 
 #endif // KDSL_TEST_EMULATOR_EMULATED_H

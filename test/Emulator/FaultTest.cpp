@@ -6,23 +6,6 @@ namespace {
 
 class Faults : public Emulated {
 protected:
-  /// Expects an error of `kind` whose message has `parts` in that order.
-  void expectError(Error::Kind kind, const std::vector<std::string> &parts,
-                   const std::function<void()> &action) {
-    try {
-      action();
-      ADD_FAILURE() << "no error; expected: " << parts[0];
-    } catch (const Error &error) {
-      std::string_view rest = error.what();
-      EXPECT_EQ(error.kind(), kind) << rest;
-      for (const std::string &part : parts) {
-        size_t found = rest.find(part);
-        ASSERT_NE(found, rest.npos) << part << " is not in: " << error.what();
-        rest.remove_prefix(found + part.size());
-      }
-    }
-  }
-
   void expectFault(const std::string &kernel,
                    const std::vector<Argument> &arguments,
                    const std::vector<std::string> &parts) {
@@ -71,6 +54,8 @@ TEST_P(Faults, UnwrittenMemoryIsPoison) {
 
 TEST_P(Faults, Deadlock) {
   expectFault("wait_for_next_group", {words}, {"deadlock", "group (0, 0, 0)"});
+  if (gpu.chip().generation >= 12)
+    expectFault("unsignalled", {}, {"has not signalled", "s_barrier_wait"});
 }
 
 TEST_P(Faults, InstructionsBeyondTheModel) {
@@ -134,5 +119,5 @@ TEST_P(Faults, InstructionsAreCountedPerWave) {
 TEST(Emulator, NamesTheTargetsThatItHas) {
   for (std::string_view target : kdsl::emu::emulatedTargets)
     EXPECT_EQ(kdsl::emu::openEmulator(target)->info().target, target);
-  EXPECT_THROW(kdsl::emu::openEmulator("gfx1201"), Error);
+  EXPECT_THROW(kdsl::emu::openEmulator("sm_90"), Error);
 }

@@ -47,7 +47,8 @@ INSTANTIATE_ON_EVERY_GPU(Lanes);
 TEST_P(Lanes, MoveWithinRows) {
   expect("quad_perm", [&](int i) { return orOld(i, mirrored(4, i)); });
   expect("row_half_mirror", [&](int i) { return orOld(i, mirrored(8, i)); });
-  expect("row_share_3", [&](int i) { return orOld(i, within(16, i, 3)); });
+  if (gpu.chip().has(kdsl::Chip::RowShare))
+    expect("row_share_3", [&](int i) { return orOld(i, within(16, i, 3)); });
   expect("row_shl_3",
          [&](int i) { return orOld(i, within(16, i, i % 16 + 3)); });
   expect("row_shr_2_bound",
@@ -67,7 +68,10 @@ TEST_P(Lanes, MoveAsOnlyTheirFamilyCan) {
     expect("dpp8", [&](int i) { return orZero(mirrored(8, i)); });
     expect("permlane16", [&](int i) { return orOld(i, mirrored(16, i)); });
     expect("permlanex16", [&](int i) { return orZero(i ^ 16); });
-    if (gpu.lanes == 64)
+    if (gpu.chip().generation >= 12)
+      expect("permlanex16_var",
+             [&](int i) { return orZero(within(16, i ^ 16, ~x[i] % 16)); });
+    if (gpu.lanes == 64 && gpu.chip().has(kdsl::Chip::Permlane64))
       expect("permlane64", [&](int i) { return x[i ^ 32]; }, /*whole=*/true);
     return;
   }
@@ -90,7 +94,7 @@ TEST_P(Lanes, MoveAsOnlyTheirFamilyCan) {
 }
 
 TEST_P(Lanes, PermuteThroughLds) {
-  int reach = gpu.isRDNA() ? 32 : 64;
+  int reach = gpu.isRDNA() && gpu.chip().generation < 12 ? 32 : gpu.lanes;
   expect("bpermute",
          [&](int i) { return orZero(within(reach, i, (7 * i + 3) % reach)); });
   expect("permute", [&](int i) {

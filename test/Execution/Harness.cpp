@@ -1,5 +1,7 @@
 #include "Harness.h"
 
+#include "kdsl/Runtime/Chip.h"
+
 namespace kdsl::test {
 
 static constexpr std::string_view imports = R"(
@@ -13,12 +15,17 @@ from kdsl import int8, int16, int32, int64, uint8, uint16, uint32, uint64, intp,
 from kdsl import boolean, float16, bfloat16, float32, float64, complex64, complex128
 )";
 
+bool runsFullTests() {
+  const char *value = std::getenv("KDSL_FULL_TESTS");
+  return value && std::string_view(value) == "1";
+}
+
 bool isEmulated() { return device().info().id.starts_with("emu"); }
 
 unsigned nativeWaveSize() {
   const std::string &target = device().info().target;
   if (target != "cpu")
-    return target.starts_with("gfx9") ? 64 : 32;
+    return Chip::find(target).value().waveSize;
   // The language leaves this one open.
   static const unsigned size = download(run(R"(
 @kernel

@@ -16,6 +16,8 @@ using Where = std::source_location;
 const Device &device();
 /// The source tree, which holds the examples and the files that tests import.
 const std::filesystem::path &root();
+/// Whether KDSL_FULL_TESTS asks for the long sweeps.
+bool runsFullTests();
 bool isEmulated();
 unsigned nativeWaveSize();
 

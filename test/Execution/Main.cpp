@@ -19,15 +19,19 @@ int main(int argc, char **argv) {
   std::string name = "auto";
   for (int i = 1; i < argc; i += 2) {
     std::string_view option = argv[i];
-    if (i + 1 == argc || (option != "--device" && option != "--root")) {
+    if (i + 1 == argc ||
+        (option != "--device" && option != "--root" && option != "--quick")) {
       std::cerr << "usage: " << argv[0]
-                << " [--device DEV] [--root SOURCE_TREE] [--gtest_...]\n";
+                << " [--device DEV] [--root SOURCE_TREE] [--quick FILTER] "
+                   "[--gtest_...]\n";
       return wrongUsage;
     }
     if (option == "--device")
       name = argv[i + 1];
-    else
+    else if (option == "--root")
       chosenRoot = argv[i + 1];
+    else if (!test::runsFullTests())
+      GTEST_FLAG_SET(filter, argv[i + 1]);
   }
 
   try {

@@ -101,8 +101,7 @@ def test(active, out):
 
 TEST_P(WavePatterns, GiveTheIdentityForLanesThatAreInactiveOrAbsent) {
   expectPatterns(chosenPatterns, GetParam());
-  for (unsigned seed = 0; seed < (std::getenv("KDSL_FULL_TESTS") ? 12 : 0);
-       ++seed)
+  for (unsigned seed = 0; seed < (runsFullTests() ? 12 : 0); ++seed)
     expectPatterns(randomPatterns(seed), GetParam());
 }
 

@@ -1,14 +1,13 @@
 #include "Support.h"
 
+#include "kdsl/Runtime/Chip.h"
+
 #include <numeric>
 #include <utility>
 
 namespace kdsl::test {
 
-int rounds(int quick, int full) {
-  const char *value = std::getenv("KDSL_FULL_TESTS");
-  return value && std::string_view(value) == "1" ? full : quick;
-}
+int rounds(int quick, int full) { return runsFullTests() ? full : quick; }
 
 bool isRealGpu() { return !isEmulated() && device().info().target != "cpu"; }
 
@@ -110,8 +109,12 @@ Plan runPlan(const Steps &steps, Limits limits, const Choices &choices) {
 void expectNoScratch(const Plan &plan) {
   if (!isEmulated())
     return;
-  static constexpr std::array cdna = {"gfx90a", "gfx942", "gfx950"},
-                              rdna = {"gfx1030", "gfx1100", "gfx1201"};
+  static constexpr std::array targets = {
+      "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1201"};
+  // The two chips that always run the whole suite also answer for the others
+  // of their wave size.
+  const std::string &own = device().info().target;
+  bool checksOthers = own == "gfx942" || own == "gfx1100";
   // Many launches share a kernel. Holding it keeps its name's address unique.
   static auto &seen =
       *new std::map<std::pair<const void *, std::string>, Kernel>;
@@ -119,9 +122,12 @@ void expectNoScratch(const Plan &plan) {
     if (!seen.try_emplace({&kernel.name(), Type::tuple(types).str()}, kernel)
              .second)
       continue;
-    for (const char *target : nativeWaveSize() == 64 ? cdna : rdna)
-      EXPECT_EQ(kernel.resources(target, types).scratchBytes, 0)
-          << kernel.name() << " on " << target;
+    for (const char *target : targets)
+      if (target == own ||
+          (checksOthers &&
+           Chip::find(target).value().waveSize == nativeWaveSize()))
+        EXPECT_EQ(kernel.resources(target, types).scratchBytes, 0)
+            << kernel.name() << " on " << target;
   }
 }
 

@@ -10,12 +10,19 @@
 
 namespace kdsl::emu {
 
-inline constexpr std::array<std::string_view, 4> emulatedTargets = {
-    "gfx90a", "gfx942", "gfx950", "gfx1100"};
+inline constexpr auto emulatedTargets = std::to_array<std::string_view>(
+    {"gfx900", "gfx906", "gfx908", "gfx90a", "gfx90c", "gfx942", "gfx950",
+     "gfx1010", "gfx1030", "gfx1100", "gfx1151", "gfx1201"});
 
 /// Opens a fresh device, "emu:<target>", with a memory of its own. Throws
 /// Error::Kind::NoDevice unless `target` is one of `emulatedTargets`.
 KDSL_API std::unique_ptr<rt::Driver> openEmulator(std::string_view target);
+
+/// Launches a kernel that an emulator has loaded, and gives each group
+/// `dynamicLdsBytes` beyond the kernel's own LDS, as HIP's `sharedMemBytes`
+/// does.
+KDSL_API void launch(rt::LoadedKernel &kernel, const rt::LaunchRequest &request,
+                     uint32_t dynamicLdsBytes);
 
 /// How many instructions `emulator` has executed since it was opened. One
 /// instruction of one wave counts once, however many lanes are active.

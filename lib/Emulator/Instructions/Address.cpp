@@ -1,5 +1,7 @@
 #include "Address.h"
 
+#include "Buffer.h"
+
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace kdsl;
@@ -20,26 +22,31 @@ std::optional<Space> emu::consumeSpace(llvm::StringRef &mnemonic) {
 
 Address::Address(Assembly &assembly, Space space, unsigned position)
     : space(space), vector(assembly.operand(position)),
-      offset(assembly.takeNumber("offset").value_or(0)) {
+      offset(assembly.takeNumber("offset").value_or(0)),
+      generation(assembly.machine.chip.generation) {
   unsigned last = assembly.operandCount() - 1;
   if (space != Space::Flat && space != Space::Shared)
     scalar = assembly.operand(last);
   if (space == Space::Buffer) {
-    descriptor = assembly.operand(last - 1);
-    assembly.take("offen");
+    descriptor = assembly.scalars(last - 1, 4);
+    hasIndex = assembly.take("idxen").has_value();
+    hasOffset = assembly.take("offen").has_value();
+    if (hasIndex || hasOffset)
+      assembly.vectors(position, hasIndex + hasOffset);
   }
   assembly.takeCachePolicy();
 }
 
 /// A buffer instruction's scalar parts count the bytes of all the wave's lanes.
-/// This returns the offset in one lane's scratch that they stand for.
-static uint32_t scratchFrame(const Wave &wave, uint64_t descriptor,
-                             uint32_t scalarOffset) {
+/// This returns the offset in one lane's scratch that they stand for, or
+/// nothing if the descriptor is not that of the wave's scratch.
+static std::optional<uint32_t>
+scratchFrame(const Wave &wave, uint64_t descriptor, uint32_t scalarOffset) {
   constexpr uint64_t baseBits = (uint64_t(1) << 48) - 1;
   uint64_t distance =
       (descriptor & baseBits) + scalarOffset - scratchBase - wave.scratchOffset;
   if (distance > UINT32_MAX)
-    throw Fault{"the emulator models no buffer but the wave's scratch"};
+    return std::nullopt;
   return distance / wave.lanes;
 }
 
@@ -139,8 +146,32 @@ struct Access {
 
 } // namespace
 
-void Address::locate(Wave &wave, unsigned bytes, unsigned alignment,
-                     Places &places) const {
+LaneMask Address::locateInBuffer(Wave &wave, unsigned bytes, unsigned alignment,
+                                 Places &places) const {
+  Buffer buffer(wave, descriptor.index, generation);
+  Row low, high;
+  LaneMask inRange = 0;
+  forEachLane(wave.exec(), [&](unsigned lane) {
+    Buffer::Request request = {.lane = lane,
+                               .bytes = bytes,
+                               .offset = uint64_t(offset),
+                               .scalarOffset = uint32_t(scalar.read(wave))};
+    if (hasIndex)
+      request.index = wave.vgprs[vector.index][lane];
+    if (hasOffset)
+      request.offset += wave.vgprs[vector.index + hasIndex][lane];
+    if (std::optional<uint64_t> address = buffer.addressOf(request)) {
+      low[lane] = *address;
+      high[lane] = *address >> 32;
+      inRange |= LaneMask(1) << lane;
+    }
+  });
+  Access{wave, bytes, alignment, low, high, places}.global(inRange, 0);
+  return inRange;
+}
+
+LaneMask Address::locate(Wave &wave, unsigned bytes, unsigned alignment,
+                         Places &places) const {
   static constexpr Row zeros = {};
   Access access{wave,
                 bytes,
@@ -164,9 +195,11 @@ void Address::locate(Wave &wave, unsigned bytes, unsigned alignment,
     access.scratch(lanes, uniform + offset);
     break;
   case Space::Buffer:
-    access.scratch(lanes,
-                   scratchFrame(wave, descriptor.read(wave), uniform) + offset);
-    break;
+    if (auto frame = scratchFrame(wave, descriptor.read(wave), uniform))
+      access.scratch(lanes, *frame + offset);
+    else
+      lanes = locateInBuffer(wave, bytes, alignment, places);
   }
   wave.observe(lanes, places, bytes);
+  return lanes;
 }

@@ -21,13 +21,21 @@ struct Address {
   Address(Assembly &assembly, Space space, unsigned position);
 
   /// Throws a Fault unless each active lane's `bytes` are in bounds, and start
-  /// at a multiple of `alignment`, a power of two.
-  void locate(Wave &wave, unsigned bytes, unsigned alignment,
-              Places &places) const;
+  /// at a multiple of `alignment`, a power of two. Returns the lanes that have
+  /// a place: all active ones, but for those that a buffer's range check drops.
+  LaneMask locate(Wave &wave, unsigned bytes, unsigned alignment,
+                  Places &places) const;
 
   Space space;
   Operand vector, scalar, descriptor;
   int64_t offset;
+  /// For a buffer: whether `vector` holds an index, an offset, or both.
+  bool hasIndex = false, hasOffset = false;
+  unsigned generation;
+
+private:
+  LaneMask locateInBuffer(Wave &wave, unsigned bytes, unsigned alignment,
+                          Places &places) const;
 };
 
 } // namespace kdsl::emu

@@ -66,24 +66,29 @@ static std::optional<Operand> parseNamed(StringRef text) {
       .Default(std::nullopt);
 }
 
-/// Parses "s4", "v[2:3]", "a0" or "v1.h".
+/// Parses "s4", "ttmp9", "v[2:3]", "a0" or "v1.h".
 static std::optional<Operand> parseRegisters(StringRef text,
                                              const Machine &machine) {
-  StringRef file = text.take_front(), numbers = text.substr(1);
+  StringRef file = text.take_while(llvm::isAlpha);
+  StringRef numbers = text.substr(file.size());
   Operand operand;
   operand.highHalf = numbers.consume_back(".h");
   numbers.consume_back(".l");
   auto [first, last] = unwrap(numbers, "[", "]") ? numbers.split(':')
                                                  : std::pair(numbers, numbers);
   uint16_t lastIndex;
-  if (!StringRef("sva").contains(file) ||
+  if (!llvm::is_contained({"s", "ttmp", "v", "a"}, file) ||
       first.getAsInteger(10, operand.index) || last.getAsInteger(10, lastIndex))
     return std::nullopt;
   operand.words = lastIndex - operand.index + 1;
-  operand.kind = file == "s" ? Operand::Kind::Scalar : Operand::Kind::Vector;
+  bool isScalar = file == "s" || file == "ttmp";
+  operand.kind = isScalar ? Operand::Kind::Scalar : Operand::Kind::Vector;
 
-  unsigned limit = file == "s" ? sgpr::vcc : machine.firstAccumulator;
-  if (file == "a") {
+  unsigned limit = isScalar ? sgpr::vcc : machine.firstAccumulator;
+  if (file == "ttmp") {
+    operand.index += sgpr::ttmp;
+    limit = sgpr::m0;
+  } else if (file == "a") {
     operand.index += machine.firstAccumulator;
     limit = machine.vectorRegisters;
   }
@@ -156,6 +161,13 @@ unsigned Assembly::vectors(unsigned position, unsigned words) const {
   return result.index;
 }
 
+Operand Assembly::scalars(unsigned position, unsigned words) const {
+  Operand result = operand(position);
+  if (result.kind != Operand::Kind::Scalar || result.words != words)
+    unsupported("operand", operands[position]);
+  return result;
+}
+
 //===----------------------------------------------------------------------===//
 // Modifiers
 //===----------------------------------------------------------------------===//
@@ -199,7 +211,8 @@ std::optional<unsigned> Assembly::takeBits(StringRef name) {
 }
 
 void Assembly::takeCachePolicy() {
-  for (StringRef name : {"glc", "slc", "dlc", "scc", "sc0", "sc1", "nt"})
+  for (StringRef name :
+       {"glc", "slc", "dlc", "scc", "sc0", "sc1", "nt", "th", "scope"})
     take(name);
 }
 

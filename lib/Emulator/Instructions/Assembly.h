@@ -3,10 +3,11 @@
 #ifndef KDSL_EMULATOR_INSTRUCTIONS_ASSEMBLY_H
 #define KDSL_EMULATOR_INSTRUCTIONS_ASSEMBLY_H
 
-#include "../Architecture.h"
+#include "../Machine.h"
 #include "../Wave.h"
 
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace kdsl::emu {
 
@@ -101,6 +102,8 @@ public:
   Operand typed(unsigned position, Type type) const;
   /// The first of `words` vector registers.
   unsigned vectors(unsigned position, unsigned words = 1) const;
+  /// A run of `words` scalar registers.
+  Operand scalars(unsigned position, unsigned words) const;
 
   /// These remove a modifier, `name` or `name:value`, and return its value.
   std::optional<llvm::StringRef> take(llvm::StringRef name);

@@ -1,4 +1,4 @@
-// Atomics on global memory and LDS. Lanes take effect in ascending order.
+// Atomics on global memory, buffers and LDS. Lanes act in ascending order.
 
 #include "Address.h"
 #include "Bind.h"
@@ -13,7 +13,7 @@ using llvm::StringRef;
 namespace {
 
 struct Atomic {
-  /// What follows "global_atomic_", "flat_atomic_" or "ds_", less any "_rtn".
+  /// What follows "ds_" or a prefix such as "global_atomic_", less any "_rtn".
   const char *names;
   /// The new value, from the old one and the instruction's data.
   U64 (*update)(U64 old, U64 data, U64 second);
@@ -77,13 +77,14 @@ template <typename T>
 T swapIf(T old, T x, T expected) {
   return old == expected ? x : old;
 }
-/// CDNA's LDS takes the operands of a compare-and-swap the other way round.
+/// Before RDNA 3, LDS takes a compare-and-swap's operands the other way round.
 template <typename T>
 T ifSwap(T old, T expected, T x) {
   return swapIf(old, x, expected);
 }
 
 U32 subtractClamped(U32 old, U32 x) { return old < x ? 0 : old - x; }
+U32 subtractIfEnough(U32 old, U32 x) { return old < x ? old : old - x; }
 
 U16 addF16(U16 a, U16 b) {
   return toBits(add(fromBits<F16>(a), fromBits<F16>(b)));
@@ -105,7 +106,7 @@ constexpr Atomic atomics[] = {
   op<add<U32>>("add add_u32"), op<add<U64>>("add_x2 add_u64"),
   op<subtract<U32>>("sub sub_u32"), op<subtract<U64>>("sub_x2 sub_u64"),
   op<subtractFrom<U32>>("rsub_u32"), op<subtractFrom<U64>>("rsub_u64"),
-  op<subtractClamped>("csub_u32"),
+  op<subtractClamped>("csub csub_u32 sub_clamp_u32"), op<subtractIfEnough>("cond_sub_u32"),
   op<min<I32>>("smin min_i32"), op<min<I64>>("smin_x2 min_i64"),
   op<min<U32>>("umin min_u32"), op<min<U64>>("umin_x2 min_u64"),
   op<max<I32>>("smax max_i32"), op<max<I64>>("smax_x2 max_i64"),
@@ -117,8 +118,10 @@ constexpr Atomic atomics[] = {
   op<increment<U32>>("inc inc_u32"), op<increment<U64>>("inc_x2 inc_u64"),
   op<decrement<U32>>("dec dec_u32"), op<decrement<U64>>("dec_x2 dec_u64"),
   op<add<F32>>("add_f32"), op<add<F64>>("add_f64"),
-  op<min<F32>>("min_f32"), op<min<F64>>("min_f64"),
-  op<max<F32>>("max_f32"), op<max<F64>>("max_f64"),
+  op<min<F32>>("fmin min_f32"), op<min<F64>>("fmin_x2 min_f64"),
+  op<max<F32>>("fmax max_f32"), op<max<F64>>("fmax_x2 max_f64"),
+  op<minNumber<F32>>("min_num_f32"), op<minNumber<F64>>("min_num_f64"),
+  op<maxNumber<F32>>("max_num_f32"), op<maxNumber<F64>>("max_num_f64"),
   op<packed<addF16>>("pk_add_f16"), op<packed<addBF16>>("pk_add_bf16"),
 };
 // clang-format on
@@ -130,8 +133,10 @@ static void execute(Wave &wave, const Atomic &atomic, const Address &address,
                     const Operand &second) {
   unsigned bytes = 4 * atomic.words;
   Places places;
-  address.locate(wave, bytes, bytes, places);
-  forEachLane(wave.exec(), [&](unsigned lane) {
+  LaneMask inRange = address.locate(wave, bytes, bytes, places);
+  for (unsigned word = 0; word < result.words; ++word)
+    wave.write(result.index + word, {}, wave.exec() & ~inRange);
+  forEachLane(inRange, [&](unsigned lane) {
     U64 old = 0;
     std::memcpy(&old, places[lane], bytes);
     U64 updated =
@@ -143,32 +148,42 @@ static void execute(Wave &wave, const Atomic &atomic, const Address &address,
   });
 }
 
+/// A buffer's atomic has no operand for its result. A modifier asks for that,
+/// and it replaces the data.
+static bool takeReturn(Assembly &assembly) {
+  std::optional<StringRef> hint = assembly.take("th");
+  return assembly.take("glc") || assembly.take("sc0") ||
+         (hint && hint->ends_with("_RETURN"));
+}
+
 Action emu::bindAtomic(Assembly &assembly) {
   static const Table<Atomic> table(atomics);
   StringRef name = assembly.mnemonic;
   std::optional<Space> space = consumeSpace(name);
   bool shared = space == Space::Shared;
-  if (!space || space == Space::Buffer ||
-      (!shared && !name.consume_front("atomic_")))
+  if (!space || (!shared && !name.consume_front("atomic_")))
     return nullptr;
   auto [operation, type] = name.split("_rtn");
   const Atomic *atomic = table.find((operation + type).str());
   if (!atomic)
     return nullptr;
 
+  bool buffered = space == Space::Buffer;
   bool returns =
-      shared ? !type.empty()
-             : assembly.operandCount() == (space == Space::Flat ? 3 : 4);
+      shared     ? !type.empty()
+      : buffered ? takeReturn(assembly)
+                 : assembly.operandCount() == (space == Space::Flat ? 3 : 4);
   unsigned words = atomic->words;
   auto registers = [&](unsigned index) {
     return Operand{Operand::Kind::Vector, uint16_t(index), uint16_t(words)};
   };
-  Operand result = returns ? registers(assembly.vectors(0, words)) : Operand();
-  Address address(assembly, *space, returns);
+  Address address(assembly, *space, buffered || returns);
   // LDS has an operand for each datum; the others put both in one.
   Operand data = registers(assembly.vectors(
-      returns + 1, shared ? words : words * atomic->dataCount));
-  Operand second;
+      buffered ? 0 : returns + 1, shared ? words : words * atomic->dataCount));
+  Operand result, second;
+  if (returns)
+    result = buffered ? data : registers(assembly.vectors(0, words));
   if (atomic->dataCount == 2)
     second = registers(shared ? assembly.vectors(returns + 2, words)
                               : data.index + words);

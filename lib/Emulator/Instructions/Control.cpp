@@ -36,6 +36,18 @@ static void sendMessage(Wave &, uint16_t message) {
     throw Fault{"the emulator does not model this message"};
 }
 
+/// RDNA 4 splits the barrier in two. Here the waves meet at the second half.
+static void passBarrierHalf(Wave &wave, bool signals, bool isGroups) {
+  if (!isGroups)
+    throw Fault{"the emulator models no barrier but the group's"};
+  if (std::exchange(wave.signalled, signals) == signals)
+    throw Fault{signals ? "the wave signals the barrier twice"
+                        : "the wave waits at a barrier that it has not "
+                          "signalled"};
+  if (!signals)
+    wave.status = Status::AtBarrier;
+}
+
 /// M0 holds the index in its low byte, and in bits 12 to 15 which operands
 /// take it.
 static void setIndexing(Wave &wave, uint32_t mask, uint32_t bits) {
@@ -46,13 +58,19 @@ static void setIndexing(Wave &wave, uint32_t mask, uint32_t bits) {
 static constexpr Simple simple[] = {
   // Every access is complete and visible at once, so these have nothing to do.
   {"s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_lgkmcnt s_waitcnt_expcnt s_waitcnt_depctr s_wait_idle "
+   "s_wait_alu s_wait_loadcnt s_wait_storecnt s_wait_dscnt s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt "
+   "s_wait_samplecnt s_wait_bvhcnt s_wait_expcnt global_inv global_wb global_wbinv "
+   "s_inst_prefetch s_prefetch_inst s_prefetch_inst_pc_rel s_prefetch_data s_prefetch_data_pc_rel "
    "s_delay_alu s_clause s_setprio s_wakeup s_set_inst_prefetch_distance v_nop ds_nop "
    "s_icache_inv s_dcache_inv s_dcache_inv_vol s_dcache_wb s_dcache_wb_vol s_gl1_inv "
    "buffer_inv buffer_invl2 buffer_wbl2 buffer_wbinvl1 buffer_wbinvl1_vol buffer_gl0_inv buffer_gl1_inv",
    [](Wave &, uint16_t) {}},
   {"s_endpgm", [](Wave &w, uint16_t) { w.status = Status::Ended; }},
   {"s_barrier", [](Wave &w, uint16_t) { w.status = Status::AtBarrier; }},
-  {"s_sleep", [](Wave &w, uint16_t) { w.status = Status::Sleeping; }},
+  // The group's barrier is number -1, which as an inline constant is 0xc1.
+  {"s_barrier_signal", [](Wave &w, uint16_t id) { passBarrierHalf(w, true, uint8_t(id) == 0xc1); }},
+  {"s_barrier_wait", [](Wave &w, uint16_t id) { passBarrierHalf(w, false, id == 0xffff); }},
+  {"s_sleep s_sleep_var", [](Wave &w, uint16_t) { w.status = Status::Sleeping; }},
   {"s_trap", [](Wave &, uint16_t) { throw Fault{"the wave trapped"}; }},
   {"s_sendmsg", sendMessage},
   {"s_branch", [](Wave &w, uint16_t to) { branchIf(true, w, to); }},
@@ -83,22 +101,37 @@ static Action bindJump(Assembly &assembly) {
   };
 }
 
+/// Before RDNA 3, a kernel must itself say where flat accesses find its
+/// scratch.
+static Action bindFlatScratch(const Operand &value, bool high) {
+  return [=](Wave &wave) {
+    if (value.read(wave) !=
+        uint32_t((scratchBase + wave.scratchOffset) >> (high ? 32 : 0)))
+      throw Fault{"this is not the address of the wave's scratch"};
+  };
+}
+
 static Action bindModeAccess(Assembly &assembly) {
   bool reads = assembly.mnemonic == "s_getreg_b32";
   if (!reads && !assembly.mnemonic.starts_with("s_setreg_"))
     return nullptr;
-  constexpr unsigned modeRegister = 1;
-  uint32_t word = assembly.firstWord;
-  if ((word & 63) != modeRegister)
+  enum { Mode = 1, FlatScratchLow = 20, FlatScratchHigh = 21 };
+  uint32_t word = assembly.firstWord, id = word & 63;
+  unsigned generation = assembly.machine.chip.generation;
+  Operand value = assembly.typed(reads ? 0 : 1, Type::B32);
+  if (!reads && generation == 10 &&
+      (id == FlatScratchLow || id == FlatScratchHigh))
+    return bindFlatScratch(value, id == FlatScratchHigh);
+  if (id != Mode)
     throw Fault{"the emulator models no hardware register but MODE"};
   unsigned offset = word >> 6 & 31, width = (word >> 11 & 31) + 1;
-  Operand value = assembly.typed(reads ? 0 : 1, Type::B32);
+  uint32_t fixed = generation >= 12 ? fixedModeBits : 0;
   return [=](Wave &wave) {
     if (reads)
-      value.write(wave, wave.mode >> offset &
+      value.write(wave, (wave.mode & ~fixed) >> offset &
                             llvm::maskTrailingOnes<uint32_t>(width));
     else
-      setModeBits(wave, offset, width, value.read(wave));
+      setModeBits(wave, offset, width, value.read(wave) | fixed >> offset);
   };
 }
 

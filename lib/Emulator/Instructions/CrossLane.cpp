@@ -47,13 +47,15 @@ static Action writeLane(Assembly &assembly) {
 //===----------------------------------------------------------------------===//
 
 /// In ds_bpermute a lane names the lane that it reads, and in ds_permute the
-/// lane that it writes. On RDNA neither leaves its half of a 64-lane wave.
+/// lane that it writes. On RDNA 1 to 3, neither leaves its half of a wave.
 template <bool backward>
 static Action crossbar(Assembly &assembly) {
   unsigned result = assembly.vectors(0), address = assembly.vectors(1);
   unsigned source = assembly.vectors(2);
   uint32_t offset = assembly.takeNumber("offset").value_or(0);
-  unsigned reach = assembly.machine.architecture.isRDNA() ? 32 : 64;
+  const Machine &machine = assembly.machine;
+  unsigned reach =
+      machine.isRDNA() && machine.chip.generation < 12 ? 32 : machine.lanes;
   return [=](Wave &wave) {
     auto partner = [&](unsigned lane) {
       return lane - lane % reach +
@@ -91,18 +93,19 @@ static Action swizzle(Assembly &assembly) {
 //===----------------------------------------------------------------------===//
 
 /// Sixteen nibbles choose within a lane's own row, or within the other row of
-/// its 32 lanes.
+/// its 32 lanes. In the "var" forms, each lane holds its own nibble.
 template <bool crossesRows>
 static Action permlane16(Assembly &assembly) {
   unsigned result = assembly.vectors(0), source = assembly.vectors(1);
   Operand low = assembly.typed(2, Type::B32);
-  Operand high = assembly.typed(3, Type::B32);
+  Operand high = low.isVector() ? Operand() : assembly.typed(3, Type::B32);
   unsigned controls = assembly.takeBits("op_sel").value_or(0);
   return [=](Wave &wave) {
     uint64_t nibbles = uint32_t(low.read(wave)) | high.read(wave) << 32;
     LanePattern pattern([&](int lane) {
-      return ((lane & ~15) ^ (crossesRows ? 16 : 0)) |
-             (nibbles >> 4 * (lane % 16) & 15);
+      uint64_t chosen =
+          low.isVector() ? low.read(wave, lane) : nibbles >> 4 * (lane % 16);
+      return ((lane & ~15) ^ (crossesRows ? 16 : 0)) | (chosen & 15);
     });
     pattern.readsInactive = controls & 1;
     pattern.zeroIfAbsent = controls & 2;
@@ -145,8 +148,8 @@ static constexpr Binder binders[] = {
     {"ds_bpermute_b32", crossbar<true>},
     {"ds_permute_b32", crossbar<false>},
     {"ds_swizzle_b32", swizzle},
-    {"v_permlane16_b32", permlane16<false>},
-    {"v_permlanex16_b32", permlane16<true>},
+    {"v_permlane16_b32 v_permlane16_var_b32", permlane16<false>},
+    {"v_permlanex16_b32 v_permlanex16_var_b32", permlane16<true>},
     {"v_permlane64_b32", permlane64},
     {"v_permlane16_swap_b32", swapRuns<16>},
     {"v_permlane32_swap_b32", swapRuns<32>}};

@@ -120,6 +120,7 @@ constexpr VectorSemantic op(const char *names, Lambda) {
 std::span<const VectorSemantic> integerSemantics();
 std::span<const VectorSemantic> floatSemantics();
 std::span<const VectorSemantic> divisionSemantics();
+std::span<const VectorSemantic> dotSemantics();
 std::span<const VectorSemantic> conversionSemantics();
 std::span<const VectorSemantic> selectionSemantics();
 

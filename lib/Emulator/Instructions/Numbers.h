@@ -168,6 +168,16 @@ T max(T a, T b) {
   return extreme<T, true>(a, b);
 }
 
+/// IEEE 754-2019's minimumNumber and maximumNumber: any NaN loses to a number.
+template <typename T>
+T minNumber(T a, T b) {
+  return isNaN(a) == isNaN(b) ? min(a, b) : isNaN(a) ? b : a;
+}
+template <typename T>
+T maxNumber(T a, T b) {
+  return isNaN(a) == isNaN(b) ? max(a, b) : isNaN(a) ? b : a;
+}
+
 //===----------------------------------------------------------------------===//
 // Comparisons
 //===----------------------------------------------------------------------===//

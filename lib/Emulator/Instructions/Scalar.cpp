@@ -1,4 +1,4 @@
-// The scalar ALU.
+// The scalar ALU's integers. Its floats share the vector ALU's meanings.
 
 #include "Bind.h"
 #include "Numbers.h"
@@ -65,18 +65,21 @@ constexpr Semantic semantics[] = {
   op("s_cselect_b64 s_cmov_b64", [](Scc s, U64 a, U64 b) { return s ? a : b; }),
   op("s_cmovk_i32", [](Scc s, I16 k, I32 d) { return s ? k : d; }),
 
-  op("s_add_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) + b); }),
-  op("s_sub_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) - b); }),
-  op("s_addc_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) + b + s); }),
-  op("s_subb_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) - b - s); }),
-  op("s_add_i32", [](Scc s, I32 a, I32 b) { return wrap<I32>(s, I64(a) + b); }),
-  op("s_sub_i32", [](Scc s, I32 a, I32 b) { return wrap<I32>(s, I64(a) - b); }),
-  op("s_addk_i32", [](Scc s, I16 k, I32 d) { return wrap<I32>(s, I64(d) + k); }),
+  op("s_add_u32 s_add_co_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) + b); }),
+  op("s_sub_u32 s_sub_co_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) - b); }),
+  op("s_addc_u32 s_add_co_ci_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) + b + s); }),
+  op("s_subb_u32 s_sub_co_ci_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) - b - s); }),
+  op("s_add_i32 s_add_co_i32", [](Scc s, I32 a, I32 b) { return wrap<I32>(s, I64(a) + b); }),
+  op("s_sub_i32 s_sub_co_i32", [](Scc s, I32 a, I32 b) { return wrap<I32>(s, I64(a) - b); }),
+  op("s_add_nc_u64", [](Scc, U64 a, U64 b) { return a + b; }),
+  op("s_sub_nc_u64", [](Scc, U64 a, U64 b) { return a - b; }),
+  op("s_addk_i32 s_addk_co_i32", [](Scc s, I16 k, I32 d) { return wrap<I32>(s, I64(d) + k); }),
   op("s_lshl1_add_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) * 2 + b); }),
   op("s_lshl2_add_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) * 4 + b); }),
   op("s_lshl3_add_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) * 8 + b); }),
   op("s_lshl4_add_u32", [](Scc s, U32 a, U32 b) { return wrap<U32>(s, I64(a) * 16 + b); }),
   op("s_mul_i32", [](Scc, U32 a, U32 b) { return a * b; }),
+  op("s_mul_u64", [](Scc, U64 a, U64 b) { return a * b; }),
   op("s_mulk_i32", [](Scc, I16 k, U32 d) { return d * k; }),
   op("s_mul_hi_u32", [](Scc, U32 a, U32 b) { return U32(U64(a) * b >> 32); }),
   op("s_mul_hi_i32", [](Scc, I32 a, I32 b) { return I32(I64(a) * b >> 32); }),

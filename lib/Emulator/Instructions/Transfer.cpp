@@ -1,4 +1,4 @@
-// Loads and stores.
+// Loads and stores of vector registers.
 
 #include "Address.h"
 #include "Bind.h"
@@ -16,14 +16,15 @@ namespace {
 /// half, and a load leaves the other half alone.
 enum class Half { Whole, Low, High };
 
-/// These move `words` of T between each active lane's place and the registers
-/// from `index` on.
+/// These move `words` of T between the place of each of `lanes` and the
+/// registers from `index` on.
 template <typename T, unsigned words>
-void load(Wave &wave, const Places &places, unsigned index, Half half) {
+void load(Wave &wave, const Places &places, LaneMask lanes, unsigned index,
+          Half half) {
   Row *rows = &wave.vgprs[index];
   unsigned shift = half == Half::High ? 16 : 0;
   U32 written = half == Half::Whole ? UINT32_MAX : 0xffffu << shift;
-  forEachLane(wave.exec(), [&](size_t lane) {
+  forEachLane(lanes, [&](size_t lane) {
     T values[words];
     std::memcpy(values, places[lane], sizeof values);
     for (unsigned word = 0; word < words; ++word) {
@@ -35,11 +36,12 @@ void load(Wave &wave, const Places &places, unsigned index, Half half) {
 }
 
 template <typename T, unsigned words>
-void store(Wave &wave, const Places &places, unsigned index, Half half) {
+void store(Wave &wave, const Places &places, LaneMask lanes, unsigned index,
+           Half half) {
   const Row *rows = &wave.vgprs[index];
   unsigned shift = half == Half::High ? 16 : 0;
   U32 difference = 0;
-  forEachLane(wave.exec(), [&](size_t lane) {
+  forEachLane(lanes, [&](size_t lane) {
     for (unsigned word = 0; word < words; ++word) {
       std::byte *place = places[lane] + word * sizeof(T);
       T old, value = rows[word][lane] >> shift;
@@ -55,8 +57,8 @@ void store(Wave &wave, const Places &places, unsigned index, Half half) {
 struct Datum {
   const char *names;
   unsigned bytes, words;
-  void (*load)(Wave &, const Places &, unsigned index, Half);
-  void (*store)(Wave &, const Places &, unsigned index, Half);
+  void (*load)(Wave &, const Places &, LaneMask, unsigned index, Half);
+  void (*store)(Wave &, const Places &, LaneMask, unsigned index, Half);
 };
 
 template <typename T, unsigned words = 1>
@@ -64,11 +66,12 @@ constexpr Datum datum(const char *names) {
   return {names, words * sizeof(T), words, load<T, words>, store<T, words>};
 }
 
+constexpr Datum oneWord = datum<U32>("dword b32");
 constexpr Datum data[] = {datum<uint8_t>("ubyte byte u8 b8"),
                           datum<int8_t>("sbyte i8"),
                           datum<U16>("ushort short u16 b16"),
                           datum<I16>("sshort i16"),
-                          datum<U32>("dword b32"),
+                          oneWord,
                           datum<U32, 2>("dwordx2 b64"),
                           datum<U32, 3>("dwordx3 b96"),
                           datum<U32, 4>("dwordx4 b128")};
@@ -82,8 +85,9 @@ struct Transfer {
   /// data. Zero for a single datum.
   unsigned stride = 0;
 
-  void move(Wave &wave, const Places &places, unsigned index) const {
-    (loads ? datum->load : datum->store)(wave, places, index, half);
+  void move(Wave &wave, const Places &places, unsigned index,
+            LaneMask lanes) const {
+    (loads ? datum->load : datum->store)(wave, places, lanes, index, half);
   }
 };
 
@@ -110,13 +114,12 @@ static std::optional<Transfer> parseTransfer(StringRef name) {
 }
 
 static Action bindSingle(Assembly &assembly, Space space, Transfer transfer) {
-  bool dataFirst = transfer.loads || space == Space::Buffer;
-  Address address(assembly, space, dataFirst);
-  unsigned index = assembly.vectors(!dataFirst, transfer.datum->words);
+  Address address(assembly, space, transfer.loads);
+  unsigned index = assembly.vectors(!transfer.loads, transfer.datum->words);
   return [=](Wave &wave) {
     Places places;
     address.locate(wave, transfer.datum->bytes, 1, places);
-    transfer.move(wave, places, index);
+    transfer.move(wave, places, index, wave.exec());
   };
 }
 
@@ -135,49 +138,43 @@ static Action bindDouble(Assembly &assembly, Transfer transfer) {
     Places firstPlaces, secondPlaces;
     first.locate(wave, bytes, 1, firstPlaces);
     second.locate(wave, bytes, 1, secondPlaces);
-    transfer.move(wave, firstPlaces, firstIndex);
-    transfer.move(wave, secondPlaces, secondIndex);
+    transfer.move(wave, firstPlaces, firstIndex, wave.exec());
+    transfer.move(wave, secondPlaces, secondIndex, wave.exec());
   };
 }
 
-/// The compiler widens a scalar load to a power of two where the address is
-/// aligned to that, which cannot fault on a GPU. So a load that is aligned to
-/// its size need only start in bounds; the rest of it reads as poison.
-static void loadScalars(Wave &wave, const Operand &result, uint64_t address) {
-  const Memory &memory = wave.group->memory;
-  uint64_t bytes = 4 * result.words;
-  Region region = memory.near(address);
-  if (!region.contains(address, address % bytes ? bytes : 1))
-    throw Fault{"stray access of " + memory.describeStray(address, bytes)};
-  if (address % 4)
-    throw Fault{"the address of a scalar load is not aligned to 4 bytes"};
-  std::byte *place = region.at(address);
-  bytes = std::min(bytes, region.start + region.size - address);
-  wave.observe(1, {&place, 1}, bytes);
-  std::fill_n(&wave.sgprs[result.index], result.words, poison);
-  std::memcpy(&wave.sgprs[result.index], place, bytes);
-}
-
-static Action bindScalarLoad(Assembly &assembly) {
-  Operand result = assembly.operand(0), base = assembly.typed(1, Type::U64);
-  Operand distance = assembly.typed(2, Type::B32);
-  int64_t offset = assembly.takeNumber("offset").value_or(0);
-  assembly.takeCachePolicy();
-  if (!result.words)
-    return nullptr;
+/// A buffer checks the range of each word by itself, and may scatter them.
+static Action bindBuffered(Assembly &assembly, Transfer transfer) {
+  Address address(assembly, Space::Buffer, 1);
+  unsigned words = transfer.datum->words, index = assembly.vectors(0, words);
+  if (words > 1)
+    transfer.datum = &oneWord;
   return [=](Wave &wave) {
-    loadScalars(wave, result, base.read(wave) + distance.read(wave) + offset);
+    // A load may overwrite the register that holds the address.
+    std::array<Places, 4> places;
+    std::array<LaneMask, 4> inRange;
+    Address next = address;
+    for (unsigned word = 0; word < words; ++word, next.offset += 4)
+      inRange[word] = next.locate(wave, transfer.datum->bytes, 1, places[word]);
+
+    std::byte zeros[4] = {};
+    for (unsigned word = 0; word < words; ++word) {
+      forEachLane(wave.exec() & ~inRange[word],
+                  [&](size_t lane) { places[word][lane] = zeros; });
+      transfer.move(wave, places[word], index + word,
+                    transfer.loads ? wave.exec() : inRange[word]);
+    }
   };
 }
 
 Action emu::bindTransfer(Assembly &assembly) {
   StringRef name = assembly.mnemonic;
-  if (name.starts_with("s_load_"))
-    return bindScalarLoad(assembly);
   std::optional<Space> space = consumeSpace(name);
   std::optional<Transfer> transfer = parseTransfer(name);
   if (!space || !transfer)
     return nullptr;
+  if (space == Space::Buffer)
+    return bindBuffered(assembly, *transfer);
   return transfer->stride ? bindDouble(assembly, *transfer)
                           : bindSingle(assembly, *space, *transfer);
 }

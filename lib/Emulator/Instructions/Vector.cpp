@@ -11,7 +11,7 @@ using llvm::StringRef;
 
 static const VectorSemantic *findSemantic(const llvm::Twine &name) {
   static const Table<VectorSemantic> table(
-      integerSemantics(), floatSemantics(), divisionSemantics(),
+      integerSemantics(), floatSemantics(), divisionSemantics(), dotSemantics(),
       conversionSemantics(), selectionSemantics());
   return table.find(name.str());
 }
@@ -45,9 +45,9 @@ static void takeOperands(Assembly &assembly, VectorOperation &operation,
   unsigned next = 0;
   if (semantic.result != Type::None)
     operation.result = partOf(assembly.typed(next++, semantic.result));
-  // RDNA's v_cmpx sets EXEC alone.
-  if (semantic.setsFlag &&
-      !(operation.setsExec && machine.architecture.isRDNA()))
+  // RDNA's v_cmpx sets EXEC alone, and s_cmp sets SCC.
+  if (semantic.setsFlag && !operation.isScalar &&
+      !(operation.setsExec && machine.isRDNA()))
     operation.flags = assembly.typed(next++, Type::Mask);
 
   for (auto [source, type] : llvm::zip(operation.sources, semantic.sources)) {
@@ -78,7 +78,7 @@ static void takeHalves(Assembly &assembly, VectorOperation &operation) {
       operation.sources[i].selectHalf(true);
 
   bool inherited =
-      !assembly.machine.architecture.isRDNA() &&
+      !assembly.machine.isRDNA() &&
       (assembly.hasEncodingSuffix || assembly.mnemonic.contains("_legacy_"));
   if (isNarrow(operation.semantic->result) && !inherited) {
     operation.result.selectHalf(highResult);
@@ -106,7 +106,7 @@ static void takeSdwa(Assembly &assembly, VectorOperation &operation) {
   }
 }
 
-/// In v_fma_mix, op_sel_hi says which sources are float16.
+/// In v_fma_mix and v_mad_mix, op_sel_hi says which sources are float16.
 static void takeMixed(Assembly &assembly, VectorOperation &operation) {
   unsigned high = assembly.takeBits("op_sel").value_or(0);
   unsigned narrow = assembly.takeBits("op_sel_hi").value_or(0);
@@ -118,9 +118,26 @@ static void takeMixed(Assembly &assembly, VectorOperation &operation) {
     source.widens = true;
   }
   if (isNarrow(operation.semantic->result)) {
-    operation.result.selectHalf(assembly.mnemonic == "v_fma_mixhi_f16");
+    operation.result.selectHalf(assembly.mnemonic.contains("_mixhi_"));
     operation.result.keepsRest = true;
   }
+}
+
+/// The factors of v_dot2 are packed pairs, with the modifiers of v_pk.
+static void takePairs(Assembly &assembly, VectorOperation &operation) {
+  unsigned low = assembly.takeBits("op_sel").value_or(0);
+  unsigned high = assembly.takeBits("op_sel_hi").value_or(7);
+  for (unsigned i = 0; i < 2; ++i) {
+    operation.sources[i].lowShift = 16 * (low >> i & 1);
+    operation.sources[i].highShift = 16 * (high >> i & 1);
+  }
+  if (operation.semantic->result != Type::F32)
+    return;
+  low = assembly.takeBits("neg_lo").value_or(0);
+  high = assembly.takeBits("neg_hi").value_or(0);
+  for (unsigned i = 0; i < 2; ++i)
+    operation.sources[i].flips = (low >> i & 1) << 15 | (high >> i & 1) << 31;
+  operation.sources[2].negate ^= low >> 2 & 1;
 }
 
 /// Narrows a packed operand to its low or its high element.
@@ -214,8 +231,8 @@ static Action bindSpecialMove(Assembly &assembly) {
   return together(move, back);
 }
 
-static std::optional<VectorOperation> decode(Assembly &assembly,
-                                             StringRef name) {
+static std::optional<VectorOperation> decode(Assembly &assembly, StringRef name,
+                                             bool isScalar = false) {
   // One semantic serves v_cmp and v_cmpx with every condition.
   bool setsExec = name.consume_front("v_cmpx_");
   std::string key = name.str();
@@ -229,15 +246,19 @@ static std::optional<VectorOperation> decode(Assembly &assembly,
   if (!operation)
     return std::nullopt;
   operation->setsExec = setsExec;
+  operation->isScalar = isScalar;
   if (name.starts_with("v_bitop3"))
     variant = assembly.takeNumber("bitop3");
-  if (name.ends_with("_iu8"))
+  if (name.contains("_i32_iu"))
     variant = assembly.takeBits("neg_lo");
 
   takeOperands(assembly, *operation, variant.value_or(0));
-  if (name.starts_with("v_fma_mix"))
+  if (name.contains("_mix"))
     takeMixed(assembly, *operation);
-  else if (!name.starts_with("v_dot"))
+  else if (name.starts_with("v_dot2_") &&
+           !isNarrow(operation->semantic->result))
+    takePairs(assembly, *operation);
+  else if (!name.starts_with("v_dot") || isNarrow(operation->semantic->result))
     takeHalves(assembly, *operation);
   takeSdwa(assembly, *operation);
   if (std::optional<LanePattern> dpp = takeDpp(assembly))
@@ -245,8 +266,23 @@ static std::optional<VectorOperation> decode(Assembly &assembly,
   return operation;
 }
 
+/// From RDNA 3.5 on, s_X and v_s_X on floats are v_X on scalar registers.
+static Action bindScalarFloat(Assembly &assembly, StringRef stem) {
+  bool high = stem == "cvt_hi_f32_f16";
+  std::optional<VectorOperation> operation = decode(
+      assembly, high ? "v_cvt_f32_f16" : "v_" + stem.str(), /*isScalar=*/true);
+  if (!operation)
+    return nullptr;
+  if (high)
+    operation->sources[0].selectHalf(true);
+  return single(std::move(*operation));
+}
+
 Action emu::bindVector(Assembly &assembly) {
   StringRef name = assembly.mnemonic;
+  if ((name.contains("_f16") || name.contains("_f32")) &&
+      (name.consume_front("s_") || name.consume_front("v_s_")))
+    return bindScalarFloat(assembly, name);
   if (!name.starts_with("v_"))
     return nullptr;
   if (name.consume_front("v_pk_"))

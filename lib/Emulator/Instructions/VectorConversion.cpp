@@ -32,6 +32,17 @@ static U32 pack(T low, T high) {
   return toBits(low) | U32(toBits(high)) << 16;
 }
 
+/// [0, 1] or [-1, 1] as a fraction of the greatest `To`.
+template <typename To, typename From>
+static To normalize(From value) {
+  F64 unit = std::clamp<F64>(value, std::is_signed_v<To> ? -1 : 0, 1);
+  return convert<To>(std::rint(unit * std::numeric_limits<To>::max()));
+}
+template <typename To, typename From>
+static U32 packNormalized(From low, From high) {
+  return pack(normalize<To>(low), normalize<To>(high));
+}
+
 template <typename Byte>
 static U16 packBytes(I32 low, I32 high) {
   return uint8_t(saturate<Byte>(low)) | uint8_t(saturate<Byte>(high)) << 8;
@@ -62,6 +73,11 @@ static constexpr VectorSemantic semantics[] = {
   op("v_cvt_pk_i16_f32", [](F32 a, F32 b) { return pack(convert<I16>(a), convert<I16>(b)); }),
   op("v_cvt_pk_u16_u32", [](U32 a, U32 b) { return pack(saturate<U16>(a), saturate<U16>(b)); }),
   op("v_cvt_pk_i16_i32", [](I32 a, I32 b) { return pack(saturate<I16>(a), saturate<I16>(b)); }),
+  op<normalize<U16, F16>>("v_cvt_norm_u16_f16"), op<normalize<I16, F16>>("v_cvt_norm_i16_f16"),
+  op<packNormalized<U16, F16>>("v_cvt_pknorm_u16_f16 v_cvt_pk_norm_u16_f16"),
+  op<packNormalized<I16, F16>>("v_cvt_pknorm_i16_f16 v_cvt_pk_norm_i16_f16"),
+  op<packNormalized<U16, F32>>("v_cvt_pknorm_u16_f32 v_cvt_pk_norm_u16_f32"),
+  op<packNormalized<I16, F32>>("v_cvt_pknorm_i16_f32 v_cvt_pk_norm_i16_f32"),
   op("v_sat_pk_u8_i16", [](I32 a) { return packBytes<uint8_t>(I16(a), a >> 16); }),
   op("v_ashr_pk_i8_i32", [](I32 a, I32 b, U32 n) { return packBytes<int8_t>(a >> n % 32, b >> n % 32); }),
   op("v_ashr_pk_u8_i32", [](I32 a, I32 b, U32 n) { return packBytes<uint8_t>(a >> n % 32, b >> n % 32); }),

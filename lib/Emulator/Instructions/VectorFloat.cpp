@@ -10,9 +10,6 @@ using namespace kdsl::emu;
 
 namespace {
 
-/// Two float16 in one register.
-enum class F16Pair : U32 {};
-
 /// A float64 holds enough of a float16 product and sum that rounding it again
 /// does no harm.
 template <typename T>
@@ -40,16 +37,16 @@ T fused(T a, T b, T c) {
 }
 
 /// v_mad rounds twice, and has no denormals in any mode.
-F32 unfused(F32 a, F32 b, F32 c) {
-  F32 product = flushDenormal(flushDenormal(a) * flushDenormal(b));
-  return flushDenormal(product + flushDenormal(c));
+template <typename T>
+T unfused(T a, T b, T c) {
+  T product = flushDenormal(multiply(flushDenormal(a), flushDenormal(b)));
+  return flushDenormal(add(product, flushDenormal(c)));
 }
 
-F32 dot(F16Pair a, F16Pair b, F32 c) {
-  auto half = [](F16Pair pair, unsigned shift) {
-    return F64(fromBits<F16>(U32(pair) >> shift));
-  };
-  return half(a, 0) * half(b, 0) + half(a, 16) * half(b, 16) + c;
+/// By the rule of DirectX 9, zero times anything is zero.
+template <F32 (*multiplyAdd)(F32, F32, F32)>
+F32 zeroWins(F32 a, F32 b, F32 c) {
+  return a == 0 || b == 0 ? c : multiplyAdd(a, b, c);
 }
 
 template <typename T>
@@ -142,9 +139,6 @@ constexpr VectorSemantic fusedOp(const char *names) {
 
 } // namespace
 
-template <>
-inline constexpr Type emu::typeOf<F16Pair> = Type::F16;
-
 // clang-format off
 static constexpr VectorSemantic semantics[] = {
   op<add<F16>>("v_add_f16"), op<add<F32>>("v_add_f32"), op<add<F64>>("v_add_f64"),
@@ -156,8 +150,11 @@ static constexpr VectorSemantic semantics[] = {
   fusedOp<F32>("v_fma_f32 v_fmac_f32 v_fmaak_f32 v_fmamk_f32 v_fma_mix_f32"),
   fusedOp<F64>("v_fma_f64 v_fmac_f64"),
   op("v_fma_mixlo_f16 v_fma_mixhi_f16", [](F32 a, F32 b, F32 c) { return F16(fused(a, b, c)); }),
-  op<unfused>("v_mad_f32 v_mac_f32 v_madak_f32 v_madmk_f32"),
-  op<dot>("v_dot2_f32_f16 v_dot2c_f32_f16 v_dot2acc_f32_f16"),
+  op<unfused<F16>>("v_mad_f16 v_mac_f16 v_madak_f16 v_madmk_f16 v_mad_legacy_f16"),
+  op<unfused<F32>>("v_mad_f32 v_mac_f32 v_madak_f32 v_madmk_f32 v_mad_mix_f32"),
+  op("v_mad_mixlo_f16 v_mad_mixhi_f16", [](F32 a, F32 b, F32 c) { return F16(unfused(a, b, c)); }),
+  op<zeroWins<fused>>("v_fma_legacy_f32 v_fmac_legacy_f32 v_fma_dx9_zero_f32 v_fmac_dx9_zero_f32"),
+  op<zeroWins<unfused>>("v_mad_legacy_f32 v_mac_legacy_f32"),
 
   op<roundDown<F16>>("v_floor_f16"), op<roundDown<F32>>("v_floor_f32"), op<roundDown<F64>>("v_floor_f64"),
   op<roundUp<F16>>("v_ceil_f16"), op<roundUp<F32>>("v_ceil_f32"), op<roundUp<F64>>("v_ceil_f64"),

@@ -52,27 +52,6 @@ static T bitwise(T a, T b, T c, Variant table) {
   return result;
 }
 
-/// The dot product of the fields of `width` bits. Bits 0 and 1 of `signs` say
-/// whether those of `a` and of `b` are signed.
-static I64 dot(U32 a, U32 b, unsigned width, U32 signs) {
-  I64 sum = 0;
-  for (unsigned at = 0; at < 32; at += width) {
-    auto field = [&](U32 word, bool isSigned) -> I64 {
-      return isSigned ? extractBits<I32>(word, at, width)
-                      : I64(extractBits(word, at, width));
-    };
-    sum += field(a, signs & 1) * field(b, signs & 2);
-  }
-  return sum;
-}
-
-template <unsigned width>
-static U32 sumOfDifferences(U32 a, U32 b, U32 sum) {
-  for (unsigned at = 0; at < 32; at += width)
-    sum += std::abs(I64(extractBits(a, at, width)) - extractBits(b, at, width));
-  return sum;
-}
-
 // clang-format off
 static constexpr VectorSemantic semantics[] = {
   op("v_add_u32 v_add_nc_u32 v_add_i32 v_add_nc_i32", [](U32 a, U32 b) { return a + b; }),
@@ -85,10 +64,7 @@ static constexpr VectorSemantic semantics[] = {
   op("v_xad_u32", [](U32 a, U32 b, U32 c) { return (a ^ b) + c; }),
   op("v_add_lshl_u32", [](U32 a, U32 b, U32 n) { return (a + b) << n % 32; }),
   op("v_lshl_add_u32", [](U32 a, U32 n, U32 c) { return (a << n % 32) + c; }),
-  op("v_lshl_add_u64", [](U64 a, U32 n, U64 c) { return (a << n % 8) + c; }),
-  op<sumOfDifferences<32>>("v_sad_u32"),
-  op<sumOfDifferences<16>>("v_sad_u16"),
-  op<sumOfDifferences<8>>("v_sad_u8"),
+  op("v_lshl_add_u64", [](U64 a, U32 n, U64 c) { return (a << (n % 8 <= 4 ? n % 8 : 0)) + c; }),
 
   op("v_add_co_u32", [](U32 a, U32 b) { return carry(I64(a) + b); }),
   op("v_sub_co_u32", [](U32 a, U32 b) { return carry(I64(a) - b); }),
@@ -108,10 +84,11 @@ static constexpr VectorSemantic semantics[] = {
   op("v_subrev_u32+clamp v_subrev_nc_u32+clamp", [](U32 a, U32 b) { return saturate<U32>(I64(b) - a); }),
   op("v_subrev_u16+clamp", [](U16 a, U16 b) { return saturate<U16>(b - a); }),
   op("v_add_co_u32+clamp", [](U32 a, U32 b) { return clampedCarry(I64(a) + b); }),
+  op("v_subrev_co_u32+clamp", [](U32 a, U32 b) { return clampedCarry(I64(b) - a); }),
   op("v_sub_co_u32+clamp", [](U32 a, U32 b) { return clampedCarry(I64(a) - b); }),
 
   op("v_mul_lo_u16", [](U16 a, U16 b) { return U16(U32(a) * b); }),
-  op("v_mul_lo_u32", [](U32 a, U32 b) { return a * b; }),
+  op("v_mul_lo_u32 v_mul_lo_i32", [](U32 a, U32 b) { return a * b; }),
   op("v_mul_hi_u32", [](U32 a, U32 b) { return U32(U64(a) * b >> 32); }),
   op("v_mul_hi_i32", [](I32 a, I32 b) { return I32(I64(a) * b >> 32); }),
   op("v_mul_u32_u24", [](U32 a, U32 b) { return u24(a) * u24(b); }),
@@ -123,13 +100,12 @@ static constexpr VectorSemantic semantics[] = {
   op("v_mad_i32_i16", [](I16 a, I16 b, U32 c) { return a * b + c; }),
   op("v_mad_u32_u24", [](U32 a, U32 b, U32 c) { return u24(a) * u24(b) + c; }),
   op("v_mad_i32_i24", [](I32 a, I32 b, I32 c) { return I32(i24(a) * i24(b) + c); }),
-  op<madUnsigned>("v_mad_u64_u32"),
-  op<madSigned>("v_mad_i64_i32"),
-  op("v_dot2_u32_u16", [](U32 a, U32 b, U32 c) { return U32(dot(a, b, 16, 0) + c); }),
-  op("v_dot2_i32_i16 v_dot2c_i32_i16", [](U32 a, U32 b, U32 c) { return U32(dot(a, b, 16, 3) + c); }),
-  op("v_dot4_u32_u8", [](U32 a, U32 b, U32 c) { return U32(dot(a, b, 8, 0) + c); }),
-  op("v_dot4_i32_i8 v_dot4c_i32_i8", [](U32 a, U32 b, U32 c) { return U32(dot(a, b, 8, 3) + c); }),
-  op("v_dot4_i32_iu8", [](U32 a, U32 b, U32 c, Variant signs) { return U32(dot(a, b, 8, U32(signs)) + c); }),
+  op<madUnsigned>("v_mad_u64_u32 v_mad_co_u64_u32"),
+  op<madSigned>("v_mad_i64_i32 v_mad_co_i64_i32"),
+  op("v_mad_u16+clamp v_mad_legacy_u16+clamp", [](U16 a, U16 b, U16 c) { return saturate<U16>(I64(a) * b + c); }),
+  op("v_mad_i16+clamp v_mad_legacy_i16+clamp", [](I16 a, I16 b, I16 c) { return saturate<I16>(a * b + c); }),
+  op("v_mad_u32_u24+clamp", [](U32 a, U32 b, U32 c) { return saturate<U32>(I64(u24(a)) * u24(b) + c); }),
+  op("v_mad_i32_i24+clamp", [](I32 a, I32 b, I32 c) { return saturate<I32>(i24(a) * i24(b) + c); }),
 
   op("v_not_b32", [](U32 a) { return ~a; }),
   op("v_and_b32", [](U32 a, U32 b) { return a & b; }),

@@ -31,8 +31,13 @@ static void broadcast(U64 value, Type type, LaneMask exec, Staging &rows) {
     rows[1].fill(value >> 32);
 }
 
+static bool isRearranged(const Part &source) {
+  return source.lowShift != 0 || source.highShift != 16 || source.flips;
+}
+
 static bool isModified(const Part &source) {
-  return source.width != 32 || source.negate || source.absolute;
+  return source.width != 32 || source.negate || source.absolute ||
+         isRearranged(source);
 }
 
 static void modify(const Part &source, Type type, Staging &rows) {
@@ -41,6 +46,11 @@ static void modify(const Part &source, Type type, Staging &rows) {
     transformAs<U32>(rows[0], [=](U32 x) { return I32(x << above) >> spare; });
   else if (spare)
     transformAs<U32>(rows[0], [=](U32 x) { return x << above >> spare; });
+  if (isRearranged(source))
+    transformAs<U32>(rows[0], [&](U32 x) {
+      return (U16(x >> source.lowShift) | x >> source.highShift << 16) ^
+             source.flips;
+    });
   if (source.widens)
     transformAs<F16>(rows[0], [](F16 x) { return F32(x); });
 
@@ -52,7 +62,7 @@ static void modify(const Part &source, Type type, Staging &rows) {
 }
 
 void VectorOperation::compute(const Wave &wave, Pending &pending) const {
-  LaneMask exec = pending.writers = wave.exec();
+  LaneMask exec = pending.writers = isScalar ? 1 : wave.exec();
   SourceRows inputs;
   inputs.blocks = (std::bit_width(exec) + laneBlock - 1) / laneBlock;
   std::array<Staging, maxSources> staging;
@@ -124,14 +134,21 @@ static LaneMask gatherFlags(const ResultRows &rows, LaneMask lanes) {
 
 void VectorOperation::commit(Wave &wave, Pending &pending) const {
   auto &[rows, writers] = pending;
+  Type type = semantic->result;
+  if (clamps)
+    (type == Type::F16   ? clampToUnit<F16>
+     : type == Type::F32 ? clampToUnit<F32>
+                         : clampToUnit<F64>)(rows, writers);
+  if (type == Type::F32 && wave.flushesFloatResults())
+    transformAs<F32>(rows.low, flushDenormal<F32>);
+  if (isScalar) {
+    if (semantic->setsFlag)
+      wave.scc = rows.flags[0];
+    else
+      result.write(wave, rows.low[0]);
+    return;
+  }
   if (result.isVector()) {
-    Type type = semantic->result;
-    if (clamps)
-      (type == Type::F16   ? clampToUnit<F16>
-       : type == Type::F32 ? clampToUnit<F32>
-                           : clampToUnit<F64>)(rows, writers);
-    if (type == Type::F32 && wave.flushesFloatResults())
-      transformAs<F32>(rows.low, flushDenormal<F32>);
     if (result.width != 32)
       place(result, wave.vgprs[result.index], rows.low);
     wave.write(result.index, rows.low, writers);

@@ -13,6 +13,10 @@ struct Part : Operand {
   uint8_t shift = 0, width = 32;
   /// For a source: it is a float16 where the computation wants a float32.
   bool widens = false;
+  /// For a dot product's source: where each of its two elements is read from,
+  /// and the sign bits to flip after that.
+  uint8_t lowShift = 0, highShift = 16;
+  uint32_t flips = 0;
   /// For a destination: the register's other bits stay as they are.
   bool keepsRest = false;
 
@@ -47,6 +51,8 @@ struct VectorOperation {
   Part result;
   Operand flags;
   bool setsExec = false, clamps = false;
+  /// Computes once, whatever EXEC says, into a scalar register or SCC.
+  bool isScalar = false;
   std::shared_ptr<const LanePattern> dpp;
 };
 

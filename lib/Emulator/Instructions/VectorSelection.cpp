@@ -15,8 +15,8 @@ static bool compare(T a, T b, Variant condition) {
   return relate(a, b) & U32(condition);
 }
 
-/// The classes
-/// are signalling and quiet NaN, then eight from -infinity to +infinity.
+/// The classes are signalling and quiet NaN, then eight from -infinity to
+/// +infinity.
 template <typename T>
 static bool hasClass(T value, U32 classes) {
   if (isNaN(value))
@@ -28,36 +28,27 @@ static bool hasClass(T value, U32 classes) {
   return classes >> (isNegative(value) ? 5 - magnitude : 6 + magnitude) & 1;
 }
 
-template <typename T>
-static T min3(T a, T b, T c) {
-  return min(min(a, b), c);
+/// `second` of the third operand and of `first` of the other two.
+template <typename T, T (*first)(T, T), T (*second)(T, T) = first>
+static T chain(T a, T b, T c) {
+  return second(first(a, b), c);
 }
-template <typename T>
-static T max3(T a, T b, T c) {
-  return max(max(a, b), c);
-}
-template <typename T>
-static T minThenMax(T a, T b, T c) {
-  return max(min(a, b), c);
-}
-template <typename T>
-static T maxThenMin(T a, T b, T c) {
-  return min(max(a, b), c);
-}
-template <typename T>
+
+template <typename T, T (*lesser)(T, T) = min>
 static T median(T a, T b, T c) {
   if (isNaN(a) || isNaN(b) || isNaN(c))
-    return min3(a, b, c);
+    return chain<T, lesser>(a, b, c);
   return max(min(a, b), min(max(a, b), c));
 }
 
 /// IEEE 754-2019's minimum and maximum, in which any NaN wins.
-template <typename T, T (*ofNumbers)(T, T, T)>
-static T propagatingNaN(T a, T b, T c) {
-  for (T value : {a, b, c})
-    if (isNaN(value))
-      return quieted(value);
-  return ofNumbers(a, b, c);
+template <typename T>
+static T minimum(T a, T b) {
+  return isNaN(a) || isNaN(b) ? quieted(isNaN(a) ? a : b) : min(a, b);
+}
+template <typename T>
+static T maximum(T a, T b) {
+  return isNaN(a) || isNaN(b) ? quieted(isNaN(a) ? a : b) : max(a, b);
 }
 
 // clang-format off
@@ -82,18 +73,31 @@ static constexpr VectorSemantic semantics[] = {
   op<max<U16>>("v_max_u16"), op<max<I16>>("v_max_i16"), op<max<F16>>("v_max_f16"),
   op<max<U32>>("v_max_u32"), op<max<I32>>("v_max_i32"), op<max<F32>>("v_max_f32"),
   op<min<F64>>("v_min_f64"), op<max<F64>>("v_max_f64"),
-  op<min3<U16>>("v_min3_u16"), op<min3<I16>>("v_min3_i16"), op<min3<F16>>("v_min3_f16"),
-  op<min3<U32>>("v_min3_u32"), op<min3<I32>>("v_min3_i32"), op<min3<F32>>("v_min3_f32"),
-  op<max3<U16>>("v_max3_u16"), op<max3<I16>>("v_max3_i16"), op<max3<F16>>("v_max3_f16"),
-  op<max3<U32>>("v_max3_u32"), op<max3<I32>>("v_max3_i32"), op<max3<F32>>("v_max3_f32"),
+  op<chain<U16, min>>("v_min3_u16"), op<chain<I16, min>>("v_min3_i16"), op<chain<F16, min>>("v_min3_f16"),
+  op<chain<U32, min>>("v_min3_u32"), op<chain<I32, min>>("v_min3_i32"), op<chain<F32, min>>("v_min3_f32"),
+  op<chain<U16, max>>("v_max3_u16"), op<chain<I16, max>>("v_max3_i16"), op<chain<F16, max>>("v_max3_f16"),
+  op<chain<U32, max>>("v_max3_u32"), op<chain<I32, max>>("v_max3_i32"), op<chain<F32, max>>("v_max3_f32"),
   op<median<U16>>("v_med3_u16"), op<median<I16>>("v_med3_i16"), op<median<F16>>("v_med3_f16"),
   op<median<U32>>("v_med3_u32"), op<median<I32>>("v_med3_i32"), op<median<F32>>("v_med3_f32"),
-  op<minThenMax<U32>>("v_minmax_u32"), op<minThenMax<I32>>("v_minmax_i32"),
-  op<minThenMax<F16>>("v_minmax_f16"), op<minThenMax<F32>>("v_minmax_f32"),
-  op<maxThenMin<U32>>("v_maxmin_u32"), op<maxThenMin<I32>>("v_maxmin_i32"),
-  op<maxThenMin<F16>>("v_maxmin_f16"), op<maxThenMin<F32>>("v_maxmin_f32"),
-  op<propagatingNaN<F16, min3>>("v_minimum3_f16"), op<propagatingNaN<F32, min3>>("v_minimum3_f32"),
-  op<propagatingNaN<F16, max3>>("v_maximum3_f16"), op<propagatingNaN<F32, max3>>("v_maximum3_f32"),
+  op<chain<U32, min, max>>("v_minmax_u32"), op<chain<I32, min, max>>("v_minmax_i32"),
+  op<chain<F16, min, max>>("v_minmax_f16"), op<chain<F32, min, max>>("v_minmax_f32"),
+  op<chain<U32, max, min>>("v_maxmin_u32"), op<chain<I32, max, min>>("v_maxmin_i32"),
+  op<chain<F16, max, min>>("v_maxmin_f16"), op<chain<F32, max, min>>("v_maxmin_f32"),
+
+  op<minNumber<F16>>("v_min_num_f16"), op<minNumber<F32>>("v_min_num_f32"), op<minNumber<F64>>("v_min_num_f64"),
+  op<maxNumber<F16>>("v_max_num_f16"), op<maxNumber<F32>>("v_max_num_f32"), op<maxNumber<F64>>("v_max_num_f64"),
+  op<chain<F16, minNumber>>("v_min3_num_f16"), op<chain<F32, minNumber>>("v_min3_num_f32"),
+  op<chain<F16, maxNumber>>("v_max3_num_f16"), op<chain<F32, maxNumber>>("v_max3_num_f32"),
+  op<chain<F16, minNumber, maxNumber>>("v_minmax_num_f16"), op<chain<F32, minNumber, maxNumber>>("v_minmax_num_f32"),
+  op<chain<F16, maxNumber, minNumber>>("v_maxmin_num_f16"), op<chain<F32, maxNumber, minNumber>>("v_maxmin_num_f32"),
+  op<median<F16, minNumber>>("v_med3_num_f16"), op<median<F32, minNumber>>("v_med3_num_f32"),
+
+  op<minimum<F16>>("v_minimum_f16"), op<minimum<F32>>("v_minimum_f32"), op<minimum<F64>>("v_minimum_f64"),
+  op<maximum<F16>>("v_maximum_f16"), op<maximum<F32>>("v_maximum_f32"), op<maximum<F64>>("v_maximum_f64"),
+  op<chain<F16, minimum>>("v_minimum3_f16"), op<chain<F32, minimum>>("v_minimum3_f32"),
+  op<chain<F16, maximum>>("v_maximum3_f16"), op<chain<F32, maximum>>("v_maximum3_f32"),
+  op<chain<F16, minimum, maximum>>("v_minimummaximum_f16"), op<chain<F32, minimum, maximum>>("v_minimummaximum_f32"),
+  op<chain<F16, maximum, minimum>>("v_maximumminimum_f16"), op<chain<F32, maximum, minimum>>("v_maximumminimum_f32"),
 };
 // clang-format on
 

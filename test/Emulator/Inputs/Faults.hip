@@ -31,6 +31,9 @@ KERNEL modifier() { asm volatile("v_add_f32 v0, v0, v0 mul:2" ::: "v0"); }
 KERNEL garbage() { asm volatile(".long 0xffffffff"); }
 KERNEL undeclared_register() { asm volatile("v_mov_b32 v200, 0"); }
 KERNEL rounding() { asm volatile("s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 3"); }
+#ifdef __GFX12__
+KERNEL unsignalled() { asm volatile("s_barrier_wait -1"); }
+#endif
 KERNEL jump(U64 address) { asm volatile("s_setpc_b64 %0" ::"s"(address)); }
 
 extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, 64))) void three_instructions() {

@@ -18,16 +18,17 @@ DPP(row_shr_2_bound, 0x112, 15, 15, true)
 DPP(row_ror_5, 0x125, 15, 15, false)
 DPP(row_mirror_masked, 0x140, 5, 6, false)
 DPP(row_half_mirror, 0x141, 15, 15, false)
+#if !defined(__gfx900__) && !defined(__gfx906__) && !defined(__gfx908__)
 DPP(row_share_3, 0x153, 15, 15, false)
+#endif
 // The compiler folds this one into the addition.
 LANES(add_row_shr_1, old + __builtin_amdgcn_update_dpp(0, x, 0x111, 15, 15, true))
 
-#ifdef __GFX11__
+#ifndef __GFX9__
 DPP(row_xmask_5, 0x165, 15, 15, false)
 LANES(dpp8, __builtin_amdgcn_mov_dpp8(x, 001234567))
 LANES(permlane16, __builtin_amdgcn_permlane16(old, x, 0x89abcdef, 0x01234567, false, false))
 LANES(permlanex16, __builtin_amdgcn_permlanex16(old, x, 0x76543210, 0xfedcba98, false, true))
-LANES(permlane64, __builtin_amdgcn_permlane64(x))
 #else
 DPP(row_bcast_15, 0x142, 10, 15, false)
 DPP(row_bcast_31, 0x143, 12, 15, false)
@@ -37,6 +38,12 @@ DPP(wave_shr, 0x138, 15, 15, false)
 DPP(wave_ror, 0x13c, 15, 15, false)
 #endif
 
+#if defined(__GFX11__) || defined(__GFX12__)
+LANES(permlane64, __builtin_amdgcn_permlane64(x))
+#endif
+#ifdef __GFX12__
+LANES(permlanex16_var, __builtin_amdgcn_permlanex16_var(old, x, old, false, true))
+#endif
 #ifdef __gfx950__
 LANES(swap16, __builtin_amdgcn_permlane16_swap(old, x, false, false)[0])
 LANES(swap32, __builtin_amdgcn_permlane32_swap(old, x, false, false)[1])

@@ -8,7 +8,7 @@ SETTING(bool, daz_opt, false)
 SETTING(bool, finite_only_opt, false)
 SETTING(bool, unsafe_math_opt, false)
 SETTING(bool, correctly_rounded_sqrt32, true)
-#ifdef __GFX11__
+#ifndef __GFX9__
 SETTING(int, ISA_version, 11000)
 #else
 SETTING(int, ISA_version, 9010)
