@@ -203,7 +203,7 @@ struct GPUToROCDL : kdsl::impl::GPUToROCDLBase<GPUToROCDL> {
     if (failed(convertToLLVM(module, std::move(patterns),
                              ROCDL::ROCDLDialect::getDialectNamespace())))
       return signalPassFailure();
-    if (known)
+    if (std::optional<Chip> known = Chip::find(chip.getValue()))
       allowHardwareAtomics(module, *known);
     if (hardware.readLane.symbolKnownUseEmpty(module))
       hardware.readLane.erase();
