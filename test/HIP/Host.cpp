@@ -25,9 +25,9 @@ int main(int argc, char **argv) try {
                             static_cast<int32_t *>(kdsl::nativePointer(*array)),
                             1, {}, std::make_shared<int>());
   stream = device.createStream();
-  module->kernel()[{1, 1, *stream}](*wrapped);
+  module->kernel()[{1, 1, stream}](*wrapped);
   event = stream->record();
-  std::cout << device.info().driver << ": " << array->download(*stream)[0]
+  std::cout << device.info().driver << ": " << array->download(stream)[0]
             << "\n";
 } catch (const std::exception &error) {
   std::cerr << error.what() << "\n";

@@ -72,6 +72,10 @@ class Outsider(unittest.TestCase):
             self.assertNotIn(f"{ROOT}/", file.read_text())
         self.assertIn("Apache", next(prefix.rglob("LLVM.txt")).read_text())
 
+    def check_tests_itself(self, prefix):
+        report = self.run_(prefix / "bin/kdsl", "selftest", "--device", "emu:gfx1100")
+        self.assertRegex(report, r"[1-9]\d+ passed, 0 failed, 0 skipped")
+
     def check_has_amds_math(self, prefix):
         (self.project / "exp.kdsl").write_text(
             "import kdsl, math\n@kdsl.kernel\ndef k(x):\n    x[0] = math.exp(x[0])\n"
@@ -79,9 +83,12 @@ class Outsider(unittest.TestCase):
         command = [prefix / "bin/kdsl", "run", "exp.kdsl", "x=zeros:float32:1"]
         command += ["--grid", "1", "--block", "1", "--device", "emu"]
         self.assertEqual(self.run_(*command), "x = [1.0]\n")
-        if not Path("/opt/rocm").exists():
-            (prefix / "lib/kdsl/ocml.bc").write_text("spoilt, to see who reads it")
-            self.assertIn("kdsl/ocml.bc", self.run_(*command, status=1))
+        # Our own copy comes before a good one of ROCm's.
+        own = prefix / "lib/kdsl/ocml.bc"
+        shutil.copy(own, self.root)
+        own.write_text("spoilt, to see who reads it")
+        refusal = self.run_(*command, status=1, HIP_DEVICE_LIB_PATH=self.root)
+        self.assertIn("kdsl/ocml.bc", refusal)
 
     def check_needs_only_the_runtime(self, prefix):
         (runtime,) = prefix.glob("lib/libkdsl-runtime.*")
@@ -100,6 +107,7 @@ class Outsider(unittest.TestCase):
         self.assertEqual(self.run_("./a.out"), SAXPY)
         self.check_stands_alone(prefix)
         self.check_rebuilds()
+        self.check_tests_itself(prefix)
         self.check_has_amds_math(prefix)
         self.check_needs_only_the_runtime(prefix)
 

@@ -10,6 +10,14 @@ add_executable(kdsl-tool
   Options.cpp
   Random.cpp
   Run.cpp
+  SelfTest/Arithmetic.cpp
+  SelfTest/Atomics.cpp
+  SelfTest/Language.cpp
+  SelfTest/Library.cpp
+  SelfTest/Numbers.cpp
+  SelfTest/Ordering.cpp
+  SelfTest/SelfTest.cpp
+  SelfTest/Waves.cpp
   Source.cpp
   Terminal.cpp
   Tune.cpp

@@ -15,6 +15,8 @@ void check(const Options &options);
 void apply(const Options &options);
 void tune(const Options &options);
 void listDevices();
+/// Whether every result was right.
+bool selfTest(const Options &options);
 
 /// Calls `work`, all of whose arguments come from the command line, so that one
 /// that the library refuses is wrong usage.

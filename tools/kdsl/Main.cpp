@@ -7,7 +7,9 @@ namespace {
 enum Status { Success, Failure, WrongUsage, Findings };
 } // namespace
 
-static void dispatch(const Options &options) {
+static Status dispatch(const Options &options) {
+  if (options.command == "selftest")
+    return selfTest(options) ? Success : Failure;
   if (options.command == "compile")
     useLargePages();
   if (options.command == "compile")
@@ -24,13 +26,13 @@ static void dispatch(const Options &options) {
     tune(options);
   else
     listDevices();
+  return Success;
 }
 
 int main(int argc, char **argv) {
   try {
-    if (auto options = parseOptions(argc, argv, std::string(version())))
-      dispatch(*options);
-    return Success;
+    auto options = parseOptions(argc, argv, std::string(version()));
+    return options ? dispatch(*options) : Success;
   } catch (const UsageError &error) {
     printMessage(Severity::Error, error.what());
     return WrongUsage;

@@ -207,6 +207,9 @@ std::optional<Options> kdsl::tool::parseOptions(int argc, char **argv,
   addApply(app, options);
   addTune(app, options);
   app.add_subcommand("devices", "List the devices, and why others are absent");
+  addDevice(*app.add_subcommand("selftest",
+                                "Check a device's results, and print a report"),
+            options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success &request) {
