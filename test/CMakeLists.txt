@@ -20,8 +20,23 @@ function(kdsl_add_test_program name)
   kdsl_configure_test_target(${name})
 endfunction()
 
-# Runs `program` on each kind of device. Only a GPU may be absent.
+# The emulated chips besides gfx942 and gfx1100. Only the first list runs whole
+# suites, and only with KDSL_FULL_TESTS=1.
+set(KDSL_MAIN_CHIPS gfx908 gfx90a gfx950 gfx1030 gfx1201)
+set(KDSL_OTHER_CHIPS gfx900 gfx906 gfx90c gfx1010 gfx1151)
+
+# Runs `program` on each kind of device. Only a GPU may be absent. The further
+# arguments are the patterns of the tests that every emulated chip always runs.
 function(kdsl_add_device_tests suite program)
+  list(JOIN ARGN : share)
+  foreach(chip ${KDSL_MAIN_CHIPS})
+    add_test(NAME ${suite}-${chip}
+             COMMAND ${program} --device emu:${chip} --gtest_brief=1 --quick ${share})
+  endforeach()
+  foreach(chip ${KDSL_OTHER_CHIPS})
+    add_test(NAME ${suite}-${chip}
+             COMMAND ${program} --device emu:${chip} --gtest_brief=1 --gtest_filter=${share})
+  endforeach()
   foreach(device cpu emu:gfx942 emu:gfx1100 hip cuda)
     string(REPLACE "emu:" "" name ${suite}-${device})
     add_test(NAME ${name} COMMAND ${program} --device ${device} --gtest_brief=1)

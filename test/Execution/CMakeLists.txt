@@ -24,4 +24,5 @@ kdsl_add_test_program(kdsl-execution-tests
   WavePatterns.cpp
   Waves.cpp)
 target_link_libraries(kdsl-execution-tests PRIVATE kdsl-device-harness)
-kdsl_add_device_tests(execution kdsl-execution-tests)
+kdsl_add_device_tests(execution kdsl-execution-tests
+                      ActiveLanes.* Atomics.* Casts.* Groups.* Ordering.* Wave*)

@@ -23,7 +23,9 @@ kdsl_add_test_program(kdsl-library-tests
   Tuning.cpp)
 target_link_libraries(kdsl-library-tests PRIVATE kdsl-device-harness)
 
-kdsl_add_device_tests(library kdsl-library-tests)
+kdsl_add_device_tests(library kdsl-library-tests
+                      *.KnownValues *.LooksBack* Histogram.IntegerBins Matmul.PartialTiles
+                      Primitives.* Reduce.Columns Scan.Records Sort.OnePaddingItem)
 # Checked kernels compile slowly. The examples still reach the FFT and clicks.
 add_test(NAME library-check
          COMMAND kdsl-library-tests --device cpu:check --gtest_brief=1

@@ -74,7 +74,8 @@ struct ResultRows {
 };
 
 struct VectorSemantic {
-  /// A name that ends in "+clamp" is an integer instruction with that modifier.
+  /// A name that ends in "+clamp" has that modifier, and no single float
+  /// result.
   const char *names;
   void (*compute)(const SourceRows &sources, ResultRows &results);
   Type result;

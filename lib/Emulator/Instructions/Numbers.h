@@ -137,6 +137,12 @@ T flushDenormal(T value) {
                            : fromBits<T>(toBits(value) & Format<T>::signBit);
 }
 
+/// The clamp modifier: into [0, 1], and NaN becomes 0.
+template <typename T>
+T clampToUnit(T value) {
+  return value > 1 ? T(1) : value > 0 ? value : T(0);
+}
+
 inline F32 widen(BF16 value) { return fromBits<F32>(U32(value) << 16); }
 inline BF16 roundToBF16(F32 value) {
   if (isNaN(value))

@@ -69,6 +69,8 @@ static constexpr VectorSemantic semantics[] = {
   op("v_cvt_pk_f16_f32", [](F32 a, F32 b) { return pack(F16(a), F16(b)); }),
   op("v_cvt_pk_bf16_f32", [](F32 a, F32 b) { return pack(roundToBF16(a), roundToBF16(b)); }),
   op("v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32", [](F32 a, F32 b) { return pack(truncateToHalf(a), truncateToHalf(b)); }),
+  op("v_cvt_pk_f16_f32+clamp", [](F32 a, F32 b) { return pack(F16(clampToUnit(a)), F16(clampToUnit(b))); }),
+  op("v_cvt_pkrtz_f16_f32+clamp v_cvt_pk_rtz_f16_f32+clamp", [](F32 a, F32 b) { return pack(truncateToHalf(clampToUnit(a)), truncateToHalf(clampToUnit(b))); }),
   op("v_cvt_pk_u16_f32", [](F32 a, F32 b) { return pack(convert<U16>(a), convert<U16>(b)); }),
   op("v_cvt_pk_i16_f32", [](F32 a, F32 b) { return pack(convert<I16>(a), convert<I16>(b)); }),
   op("v_cvt_pk_u16_u32", [](U32 a, U32 b) { return pack(saturate<U16>(a), saturate<U16>(b)); }),

@@ -98,14 +98,12 @@ void VectorOperation::compute(const Wave &wave, Pending &pending) const {
 // Results
 //===----------------------------------------------------------------------===//
 
-/// Into [0, 1]; NaN becomes 0.
 template <typename T>
-static void clampToUnit(ResultRows &rows, LaneMask lanes) {
+static void clampLanes(ResultRows &rows, LaneMask lanes) {
   const Row both[] = {rows.low, rows.high};
   SourceRows old{{both}};
   forEachLane(lanes, [&](unsigned lane) {
-    T value = old.get<T>(0, lane);
-    rows.set(lane, value > 1 ? T(1) : value > 0 ? value : T(0));
+    rows.set(lane, clampToUnit(old.get<T>(0, lane)));
   });
 }
 
@@ -136,9 +134,9 @@ void VectorOperation::commit(Wave &wave, Pending &pending) const {
   auto &[rows, writers] = pending;
   Type type = semantic->result;
   if (clamps)
-    (type == Type::F16   ? clampToUnit<F16>
-     : type == Type::F32 ? clampToUnit<F32>
-                         : clampToUnit<F64>)(rows, writers);
+    (type == Type::F16   ? clampLanes<F16>
+     : type == Type::F32 ? clampLanes<F32>
+                         : clampLanes<F64>)(rows, writers);
   if (type == Type::F32 && wave.flushesFloatResults())
     transformAs<F32>(rows.low, flushDenormal<F32>);
   if (isScalar) {

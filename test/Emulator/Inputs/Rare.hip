@@ -58,6 +58,7 @@ KERNEL rare(U32 *out) {
   VECTOR("v_cvt_pknorm_i16_f32 %0, %1, %2", 0x20008001, -3.0f, 0.25f, 0);
   VECTOR("v_cvt_pk_i16_i32 %0, %1, %2", 0x7fff8000, -40000, 40000, 0);
   VECTOR("v_cvt_pkrtz_f16_f32 %0, %1, %2", halves(-2048, 65504), -2049.9f, 1e9f, 0);
+  VECTOR("v_cvt_pkrtz_f16_f32 %0, %1, %2 clamp", halves(0.25, 1), 0.25f, 7.0f, 0);
   VECTOR("v_cvt_flr_i32_f32 %0, %1", -3, -2.25f, 0, 0);
   VECTOR("v_cvt_u32_f32 %0, %1", 0, -5.0f, 0, 0);
   VECTOR("v_cvt_i32_f32 %0, %1", 0x7fffffff, 1e20f, 0, 0);
