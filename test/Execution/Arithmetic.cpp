@@ -229,6 +229,13 @@ TEST(Casts, BetweenAllRealTypes) {
                     {-0.9, 127.9, -128.9, 255.5, 256, 65520, 0x1p31,
                      -0x1p31 - 300, 0x1p32, 0x1p63, 0x1p64,
                      1 + 0x1p-11 + 0x1p-30, 1 + 0x1p-8 + 0x1p-30});
+    // So do these, which lie just beyond a tie between two bfloat16.
+    for (int place : {25, 30, 39, 53, 62})
+      if (isInteger(from) && place < bitsOf(from))
+        for (Number sign : {1, -1})
+          if (Number x = sign * (std::ldexp(257.0L, place - 8) + 1);
+              x >= lowest(from))
+            values.push_back(x);
     std::vector<Formula> formulas;
     for (ScalarKind to : realKinds())
       formulas.push_back({name(to) + "(a)", to, [=](Number a, Number) {
