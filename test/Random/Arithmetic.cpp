@@ -15,8 +15,12 @@ Integer Type::min() const {
 
 Integer Type::max() const { return min() + (Integer(1) << bits) - 1; }
 
+int Type::digits() const {
+  return kind == BFloat ? 8 : bits == 16 ? 11 : bits == 32 ? 24 : 53;
+}
+
 std::string Type::name() const {
-  constexpr std::array stems = {"bool", "int", "uint", "float"};
+  constexpr std::array stems = {"bool", "int", "uint", "float", "bfloat"};
   return stems[kind] + (kind == Bool ? "" : std::to_string(bits));
 }
 
@@ -48,8 +52,46 @@ static Number wrap(unsigned __int128 value, Type type) {
   return {low > type.max() ? low - (Integer(1) << type.bits) : low};
 }
 
-static Number round(double value, Type type) {
-  return {.real = type == float32 ? float(value) : value};
+/// The exponent of the last place of `value`, as a number of `type`.
+static int lastPlace(long double value, Type type) {
+  return std::max(std::ilogb(value), 1 - type.maxExponent()) -
+         (type.digits() - 1);
+}
+
+/// To the nearest, and halves to even. A `long double` holds any integer.
+static Number round(long double value, Type type) {
+  if (type.bits > 16 || !std::isnormal(value))
+    return {.real = type == float32 ? float(value) : double(value)};
+  int place = lastPlace(value, type);
+  value = std::ldexp(std::rint(std::ldexp(value, -place)), place);
+  bool overflows = value && std::ilogb(value) > type.maxExponent();
+  return {.real = double(overflows ? value * INFINITY : value)};
+}
+
+uint64_t fuzz::toBits(Number value, Type type) {
+  if (!type.isFloat())
+    return wrap(value.integer, {Type::Unsigned, type.bits}).integer;
+  double x = std::isnan(value.real) ? NAN : value.real;
+  if (type == float64)
+    return std::bit_cast<uint64_t>(x);
+  if (type != float16)
+    return std::bit_cast<uint32_t>(float(x)) >> (32 - type.bits);
+  // This gives a float32 the same exponent field, subnormal numbers included.
+  uint32_t word = std::bit_cast<uint32_t>(float(x * 0x1p-112));
+  return (word >> 16 & 0x8000) | (word >> 13 & 0x7fff);
+}
+
+Number fuzz::fromBits(uint64_t bits, Type type) {
+  if (!type.isFloat())
+    return wrap(bits, type);
+  if (type == float64)
+    return {.real = std::bit_cast<double>(bits)};
+  if (type != float16)
+    return {.real = std::bit_cast<float>(uint32_t(bits) << (32 - type.bits))};
+  uint32_t word = (bits & 0x8000) << 16 | (bits & 0x7fff) << 13;
+  if ((bits & 0x7c00) == 0x7c00)
+    word |= 0x7f800000;
+  return {.real = std::bit_cast<float>(word) * 0x1p112};
 }
 
 Number fuzz::convert(Number value, Type from, Type to) {
@@ -58,8 +100,7 @@ Number fuzz::convert(Number value, Type from, Type to) {
   if (to.isFloat() && from.isFloat())
     return round(value.real, to);
   if (to.isFloat())
-    return {.real =
-                to == float32 ? float(value.integer) : double(value.integer)};
+    return round(static_cast<long double>(value.integer), to);
   if (!from.isFloat())
     return wrap(value.integer, to);
   if (std::isnan(value.real))
@@ -78,6 +119,18 @@ std::string fuzz::show(Number value, Type type) {
   std::string text(buffer,
                    std::to_chars(buffer, std::end(buffer), value.real).ptr);
   return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
+}
+
+std::string fuzz::spelling(Op op) {
+  // clang-format off
+  constexpr std::array spellings = {
+      "-", "~", "not ", "abs", "math.floor", "math.ceil", "math.trunc",
+      "kdsl.popcount", "kdsl.clz", "kdsl.ctz",
+      "+", "-", "*", "/", "//", "%", "&", "|", "^", "<<", ">>", "min", "max",
+      "<", "<=", ">", ">=", "==", "!="};
+  // clang-format on
+  static_assert(spellings.size() == size_t(Op::NotEqual) + 1);
+  return spellings[size_t(op)];
 }
 
 template <typename T>
@@ -131,8 +184,8 @@ static Integer onIntegers(Op op, int bits, Integer a, Integer b) {
   }
 }
 
-/// Rounding this to float32 gives what float32 arithmetic would, since float64
-/// has more than twice the digits.
+/// Rounding this to a narrower type gives what that type's arithmetic would,
+/// since float64 has more than twice the digits.
 static double onFloats(Op op, double a, double b) {
   switch (op) {
   case Op::Negate:

@@ -13,12 +13,16 @@ namespace fuzz {
 using Integer = __int128;
 
 struct Type {
-  enum Kind : uint8_t { Bool, Signed, Unsigned, Float };
+  enum Kind : uint8_t { Bool, Signed, Unsigned, Float, BFloat };
   Kind kind = Bool;
   int bits = 8;
 
   bool isInteger() const { return kind == Signed || kind == Unsigned; }
-  bool isFloat() const { return kind == Float; }
+  bool isFloat() const { return kind >= Float; }
+  /// Of a float type: the bits of its significand, the hidden one included.
+  int digits() const;
+  /// Of a float type: 2 to this power is the greatest that it holds.
+  int maxExponent() const { return (1 << (bits - digits() - 1)) - 1; }
   /// Of an integer type.
   Integer min() const;
   Integer max() const;
@@ -28,9 +32,11 @@ struct Type {
 };
 
 inline constexpr Type boolean{Type::Bool, 8}, int8{Type::Signed, 8},
-    int32{Type::Signed, 32}, int64{Type::Signed, 64}, uint8{Type::Unsigned, 8},
-    uint64{Type::Unsigned, 64}, float32{Type::Float, 32},
-    float64{Type::Float, 64};
+    int16{Type::Signed, 16}, int32{Type::Signed, 32}, int64{Type::Signed, 64},
+    uint8{Type::Unsigned, 8}, uint16{Type::Unsigned, 16},
+    uint32{Type::Unsigned, 32}, uint64{Type::Unsigned, 64},
+    float16{Type::Float, 16}, bfloat16{Type::BFloat, 16},
+    float32{Type::Float, 32}, float64{Type::Float, 64};
 
 /// A float uses `real`, and every other type `integer`. The other one is zero.
 struct Number {
@@ -51,6 +57,9 @@ Type merge(Type a, Type b, Table table);
 Type literalType(bool isFloat, Type other, Table table);
 
 Number convert(Number value, Type from, Type to);
+/// A value as it lies in memory, and back. Every NaN becomes the same one.
+uint64_t toBits(Number value, Type type);
+Number fromBits(uint64_t bits, Type type);
 /// Text that tells any two values apart, but not two NaNs.
 std::string show(Number value, Type type);
 
@@ -64,6 +73,9 @@ enum class Op {
   Less, LessEqual, Greater, GreaterEqual, Equal, NotEqual,
 };
 // clang-format on
+
+/// The operator, or the function's name.
+std::string spelling(Op op);
 
 /// `type` is that of the result, or of a comparison's first operand. Floats
 /// must have that type, while integers count by their value alone.

@@ -54,18 +54,6 @@ Expr fuzz::element(const Program &program, int array,
   return {Expr::Element, source.type, text, std::move(indices), array};
 }
 
-std::string fuzz::spelling(Op op) {
-  // clang-format off
-  constexpr std::array spellings = {
-      "-", "~", "not ", "abs", "math.floor", "math.ceil", "math.trunc",
-      "kdsl.popcount", "kdsl.clz", "kdsl.ctz",
-      "+", "-", "*", "/", "//", "%", "&", "|", "^", "<<", ">>", "min", "max",
-      "<", "<=", ">", ">=", "==", "!="};
-  // clang-format on
-  static_assert(spellings.size() == size_t(Op::NotEqual) + 1);
-  return spellings[size_t(op)];
-}
-
 Expr fuzz::unary(Op op, Expr a) {
   Type type = op == Op::Not ? boolean : a.type;
   std::string text = op <= Op::Not ? "(" + spelling(op) + a.text + ")"

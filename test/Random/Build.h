@@ -29,7 +29,6 @@ Expr binary(Op op, Expr a, Expr b, Table table);
 Expr logical(Expr::Kind kind, Expr a, Expr b);
 Expr select(Expr condition, Expr a, Expr b, Table table);
 /// How `op` is written: "+", "min".
-std::string spelling(Op op);
 
 /// `target = value`, which converts only where the target is an element or the
 /// value reaches a join.

@@ -2,32 +2,11 @@
 // with an independent evaluation.
 
 #include "Program.h"
+#include "Sweep.h"
 
 #include "kdsl/kdsl.h"
 
-#include <atomic>
-#include <charconv>
-#include <cstdlib>
-#include <iostream>
-#include <mutex>
-#include <thread>
-
 using namespace fuzz;
-
-static constexpr const char *usage =
-    "usage: kdsl-random [--device DEV] [--seed N] [--count N] [--threads N] "
-    "[--print]\n"
-    "Runs the kernels of the seeds N, N + 1, ...; --print only shows them.\n";
-/// The exit status that tells CTest of a skipped test.
-static constexpr int skipped = 77;
-
-namespace {
-struct Options {
-  std::string device = "auto";
-  uint64_t seed = 1, count = 40, threads = std::thread::hardware_concurrency();
-  bool print = false;
-};
-} // namespace
 
 /// Calls `use` with a zero of the C++ type that stands for `type`.
 static void withHostType(Type type, const auto &use) {
@@ -152,78 +131,19 @@ static std::string describe(uint64_t seed, const Program &program) {
   return text + "\n" + program.source();
 }
 
-static uint64_t countFailures(const kdsl::Device &device,
-                              const Options &options) {
-  std::atomic<uint64_t> next = 0;
-  std::mutex output;
-  uint64_t done = 0, failures = 0;
-  auto work = [&] {
-    for (uint64_t i = next++; i < options.count; i = next++) {
-      Program program = generate(options.seed + i);
-      std::string report = check(device, program);
-      std::lock_guard lock(output);
-      if (++done % 100 == 0)
-        std::cerr << done << " of " << options.count << " kernels have run\n";
-      if (report.empty())
-        continue;
-      ++failures;
-      std::cout << describe(options.seed + i, program) << "\nFAILED seed "
-                << options.seed + i << ": " << report << std::endl;
-    }
-  };
-  std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min(options.threads, options.count))
-    helpers.emplace_back(work);
-  work();
-  helpers.clear();
-  return failures;
-}
-
-static std::optional<Options> parse(std::span<char *> words) {
-  Options options;
-  if (const char *full = std::getenv("KDSL_FULL_TESTS"); full && *full == '1')
-    options.count = 2000;
-  for (size_t i = 1; i < words.size(); ++i) {
-    std::string_view flag = words[i];
-    if (flag == "--print") {
-      options.print = true;
-      continue;
-    }
-    if (++i == words.size())
-      return std::nullopt;
-    std::string_view value = words[i];
-    uint64_t *number = flag == "--seed"      ? &options.seed
-                       : flag == "--count"   ? &options.count
-                       : flag == "--threads" ? &options.threads
-                                             : nullptr;
-    if (flag == "--device")
-      options.device = value;
-    else if (!number ||
-             std::from_chars(value.begin(), value.end(), *number).ptr !=
-                 value.end())
-      return std::nullopt;
-  }
-  return options;
-}
-
-int main(int argc, char **argv) try {
-  std::optional<Options> options = parse({argv, argv + argc});
-  if (!options) {
-    std::cerr << usage;
-    return 2;
-  }
-  if (options->print) {
-    for (uint64_t i = 0; i < options->count; ++i)
-      std::cout << describe(options->seed + i, generate(options->seed + i));
-    return 0;
-  }
-  kdsl::Device device = kdsl::Device::open(options->device);
-  uint64_t failures = countFailures(device, *options);
-  std::cout << options->count - failures << " of " << options->count
-            << " kernels agree on " << device.info().id << "\n";
-  return failures != 0;
-} catch (const kdsl::Error &error) {
-  bool absent = error.kind() == kdsl::Error::Kind::NoDevice;
-  std::cerr << (absent ? "skipped: " : "error: ") << error.what() << "\n";
-  return absent ? skipped : 1;
+int main(int argc, char **argv) {
+  return Sweep{
+      .program = "kdsl-random",
+      .quickCount = 40,
+      .fullCount = 2000,
+      .noun = "kernels",
+      .describe = [](uint64_t seed) { return describe(seed, generate(seed)); },
+      .check =
+          [](const kdsl::Device &device, uint64_t seed) {
+            Program program = generate(seed);
+            std::string report = check(device, program);
+            return report.empty() ? ""
+                                  : describe(seed, program) + "\n" + report;
+          }}
+      .run(argc, argv);
 }
