@@ -123,14 +123,8 @@ struct Hardware {
                    ir::WriteLaneOp::Adaptor in) const {
     Value address = LLVM::ShlOp::create(
         b, getHardwareLane(b, in.getLane(), in.getMembers()), getWord(b, 2));
-    // LLVM takes the result for uniform if the operands are, though only one
-    // lane receives. Whatever assembly leaves in a vector register varies.
-    auto opaque = LLVM::InlineAsmOp::create(
-        b, address.getType(), address, "", "=v,0", /*has_side_effects=*/false,
-        /*is_align_stack=*/false, LLVM::tailcallkind::TailCallKind::None,
-        LLVM::AsmDialectAttr(), ArrayAttr());
     return callIntrinsic(b, "llvm.amdgcn.ds.permute", op.getType(),
-                         {opaque.getRes(), in.getWord()});
+                         {address, in.getWord()});
   }
 
   /// A wave runs in lock step, so this only restrains LLVM.

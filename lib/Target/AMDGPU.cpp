@@ -6,9 +6,6 @@
 #include "Permutes.h"
 
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/TargetParser.h"
@@ -16,26 +13,6 @@
 using namespace mlir;
 using namespace kdsl;
 using namespace kdsl::target;
-
-/// LLVM 22 makes `half(a * b)` one instruction that adds +0, and so loses the
-/// sign of -0. Empty assembly hides where the rounded value comes from.
-static void separateRoundingsToHalf(llvm::Module &module) {
-  for (llvm::Function &function : module)
-    for (llvm::Instruction &op : instructions(function)) {
-      if (!isa<llvm::FPTruncInst>(op) || !op.getType()->isHalfTy())
-        continue;
-      llvm::Value *wide = op.getOperand(0);
-      llvm::Type *type = wide->getType();
-      if (!type->isFloatTy() || !isa<llvm::FPMathOperator>(wide))
-        continue;
-      auto *hide = llvm::InlineAsm::get(
-          llvm::FunctionType::get(type, type, /*isVarArg=*/false), "", "=v,0",
-          /*hasSideEffects=*/false);
-      llvm::CallInst *call = llvm::IRBuilder<>(&op).CreateCall(hide, wide);
-      call->setDoesNotAccessMemory();
-      op.setOperand(0, call);
-    }
-}
 
 namespace {
 class AMDGPUVendor final : public GpuVendor {
@@ -115,7 +92,6 @@ public:
                      CompiledKernel &kernel) const override {
     if (options.resources)
       compiler.watchRemarks("kernel-resource-usage");
-    separateRoundingsToHalf(compiler.getModule());
     if (!chip.has(Chip::Permlane64))
       for (llvm::Function &function : compiler.getModule())
         expandWideShuffles(function);

@@ -18,4 +18,8 @@ kdsl_add_component(target PCH mlir SOURCES
   PtxRepairs.cpp
   Resources.cpp
   Target.cpp
-  WideShuffles.cpp)
+  WideShuffles.cpp
+  Workarounds/IRRepairs.cpp
+  Workarounds/MachineRepairs.cpp
+  Workarounds/OrWithAllOnes.cpp
+  Workarounds/Workarounds.cpp)

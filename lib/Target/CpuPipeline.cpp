@@ -3,6 +3,7 @@
 #include "Host.h"
 #include "Linker.h"
 #include "Pipeline.h"
+#include "Workarounds/Workarounds.h"
 #include "kdsl/Transforms/Passes.h"
 
 #include "llvm/AsmParser/Parser.h"
@@ -115,8 +116,9 @@ static void addPasses(OpPassManager &module, const Host &host,
 }
 
 static FailureOr<std::string> generateCode(ModuleOp module, Location location,
-                                           const Host &host, Stage stage) {
-  LLVMCompiler compiler(location, host.machine);
+                                           const Target &target, const Host &host, Stage stage) {
+  Workarounds workarounds(target.chip);
+  LLVMCompiler compiler(location, host.machine, workarounds);
   if (failed(compiler.translate(module)))
     return failure();
   configure(compiler.getModule());
@@ -154,7 +156,7 @@ LogicalResult target::compileForCpu(ModuleOp module, const Target &target,
   FailureOr<std::string> output =
       options.stage < Stage::LLVM
           ? printStage(module, options)
-          : generateCode(module, location, *host, options.stage);
+          : generateCode(module, location, target, *host, options.stage);
   if (failed(output))
     return failure();
   kernel.output = std::move(*output);

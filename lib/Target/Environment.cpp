@@ -4,6 +4,7 @@
 
 #include "GpuVendor.h"
 #include "Host.h"
+#include "Workarounds/Workarounds.h"
 
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
@@ -74,10 +75,10 @@ static std::string describeHost(const Target &target) {
 
 std::string kdsl::target::describeEnvironment(const Target &target) {
   if (target.chip.vendor == Vendor::CPU)
-    return describeHost(target);
+    return Workarounds::skipped().str() + describeHost(target);
   std::unique_ptr<GpuVendor> vendor =
       target.chip.vendor == Vendor::AMD
           ? createAMDGPUVendor(target, {}, target.chip.waveSize)
           : createNVPTXVendor(target, {});
-  return describeFile(vendor->describeLibrary().find().value_or(""));
+  return Workarounds::skipped().str() + describeFile(vendor->describeLibrary().find().value_or(""));
 }

@@ -2,6 +2,7 @@
 
 #include "GpuVendor.h"
 #include "Pipeline.h"
+#include "Workarounds/Workarounds.h"
 #include "kdsl/Conversion/ReadLane.h"
 #include "kdsl/Dialect/Promises.h"
 #include "kdsl/Transforms/Passes.h"
@@ -43,13 +44,9 @@ static std::string escapeSymbol(StringRef name) {
   return symbol;
 }
 
-static void addPassesToGpu(OpPassManager &module, Vendor family,
-                           const GpuVendor &vendor) {
+static void addPassesToGpu(OpPassManager &module, const GpuVendor &vendor, const Workarounds &workarounds) {
   OpPassManager &passes = module.nest<func::FuncOp>();
-  if (family == Vendor::AMD) {
-    passes.addPass(createOrderExits());
-    passes.addPass(createSeparateLoops());
-  }
+  workarounds.addPasses(passes);
   passes.addPass(createLowerWaves({vendor.canWriteLanes()}));
   passes.addPass(createLowerElements());
   passes.addPass(createNarrowIntegers());
@@ -95,9 +92,10 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
   if (target.chip.vendor == Vendor::AMD)
     function->setAttr(ir::wordIdsName, UnitAttr::get(module.getContext()));
 
+  Workarounds workarounds(target.chip);
   DeviceLibrary library = vendor->describeLibrary();
   if (failed(runPasses(module, [&](OpPassManager &passes) {
-        addPassesToGpu(passes, target.chip.vendor, *vendor);
+        addPassesToGpu(passes, *vendor, workarounds);
         if (options.stage == Stage::Gpu)
           return;
         addPassesToLLVM(passes, *vendor, library.kind);
@@ -111,7 +109,7 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
   }
 
   auto gpuModule = *module.getOps<gpu::GPUModuleOp>().begin();
-  LLVMCompiler compiler(location, vendor->describeMachine());
+  LLVMCompiler compiler(location, vendor->describeMachine(), workarounds);
   if (failed(compiler.translate(gpuModule)) ||
       failed(linkLibrary(compiler, gpuModule, library)))
     return failure();

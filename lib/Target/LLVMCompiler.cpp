@@ -1,6 +1,7 @@
 #include "LLVMCompiler.h"
 #include "AMDGPULongKernels.h"
 #include "PassBudget.h"
+#include "Workarounds/Workarounds.h"
 #include "kdsl/Conversion/ReadLane.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -100,8 +101,10 @@ struct LLVMCompiler::Handler : llvm::DiagnosticHandler {
 };
 
 LLVMCompiler::LLVMCompiler(Location location,
-                           const MachineDescription &description)
-    : location(location), context(std::make_unique<llvm::LLVMContext>()) {
+                           const MachineDescription &description,
+                           const Workarounds &workarounds)
+    : location(location), workarounds(workarounds),
+      context(std::make_unique<llvm::LLVMContext>()) {
   context->setDiagnosticHandler(std::make_unique<Handler>(*this));
 
   std::shared_lock lock(getLLVMMutex());
@@ -113,7 +116,8 @@ LLVMCompiler::LLVMCompiler(Location location,
   std::string error;
   machine.reset(llvm::TargetRegistry::lookupTarget(triple, error)
                     ->createTargetMachine(
-                        triple, description.processor, description.features, {},
+                        triple, description.processor,
+                        description.features + workarounds.getFeatures(), {},
                         llvm::Reloc::PIC_, std::nullopt, level));
 }
 
@@ -195,27 +199,37 @@ LogicalResult LLVMCompiler::link(StringRef path) {
 }
 
 LogicalResult LLVMCompiler::optimize(LateRewrite rewrite) {
-  return guard([&] { runOptimizer(*module, *machine, rewrite); });
+  return guard([&] {
+    workarounds.rewriteBeforeOptimizer(*module);
+    runOptimizer(*module, *machine, rewrite);
+    workarounds.rewriteAfterOptimizer(*module);
+  });
 }
 
 namespace {
 /// A pass that is only told to do nothing would still have its analyses run.
 struct BudgetedPasses final : llvm::legacy::PassManager {
-  explicit BudgetedPasses(const llvm::Module &module)
-      : module(module), budget(module) {}
+  BudgetedPasses(const llvm::Module &module, const Workarounds &workarounds)
+      : module(module), budget(module), workarounds(workarounds) {}
 
   void add(llvm::Pass *pass) override {
     const llvm::PassInfo *info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    if (info && info->getPassArgument() == "structurizecfg")
-      PassManager::add(relieveStructurizer(pass, module));
-    else if (!info || budget.admits(info->getPassArgument()))
-      PassManager::add(pass);
-    else
+    if (!info)
+      return PassManager::add(pass);
+    StringRef name = info->getPassArgument();
+    if (!budget.admits(name) || workarounds.leavesOut(name)) {
       delete pass;
+      return;
+    }
+    for (llvm::Pass *repair : workarounds.createPassesBefore(name))
+      PassManager::add(repair);
+    PassManager::add(
+        name == "structurizecfg" ? relieveStructurizer(pass, module) : pass);
   }
 
   const llvm::Module &module;
   PassBudget budget;
+  const Workarounds &workarounds;
 };
 } // namespace
 
@@ -223,7 +237,7 @@ FailureOr<std::string> LLVMCompiler::emit(llvm::CodeGenFileType type) {
   SmallString<0> bytes;
   if (failed(guard([&] {
         llvm::raw_svector_ostream stream(bytes);
-        BudgetedPasses passes(*module);
+        BudgetedPasses passes(*module, workarounds);
         passes.add(
             new llvm::TargetLibraryInfoWrapperPass(module->getTargetTriple()));
         machine->addPassesToEmitFile(passes, stream, nullptr, type);

@@ -41,6 +41,8 @@ void runOptimizer(llvm::Module &module, llvm::TargetMachine &machine,
 llvm::Expected<std::unique_ptr<llvm::Module>>
 openBitcode(llvm::StringRef path, llvm::LLVMContext &context);
 
+class Workarounds;
+
 struct MachineDescription {
   std::string triple, processor, features;
 };
@@ -50,7 +52,7 @@ struct MachineDescription {
 class LLVMCompiler {
 public:
   /// The LLVM back end for `description` must be initialised.
-  LLVMCompiler(mlir::Location location, const MachineDescription &description);
+  LLVMCompiler(mlir::Location location, const MachineDescription &description, const Workarounds &workarounds);
   ~LLVMCompiler();
 
   /// The first step. `source` is a module in the LLVM dialect.
@@ -75,6 +77,7 @@ private:
   void report(const llvm::Twine &message);
 
   mlir::Location location;
+  const Workarounds &workarounds;
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::Module> module;

@@ -31,8 +31,7 @@ gpu.module @kernels {
     // CHECK-NEXT: llvm.call @kdsl.read_lane(%arg1, %arg2, %[[NONE]])
     %1 = kdsl.lanes.read %word from %lane among %members : i64
     // CHECK:      %[[TO:.*]] = llvm.shl %arg2
-    // CHECK-NEXT: %[[VARYING:.*]] = llvm.inline_asm "", "=v,0" %[[TO]]
-    // CHECK-NEXT: "llvm.amdgcn.ds.permute"(%[[VARYING]], %arg1)
+    // CHECK-NEXT: "llvm.amdgcn.ds.permute"(%[[TO]], %arg1)
     %2 = kdsl.lanes.write %word to %lane among %members : i64
     // CHECK-NEXT: llvm.fence syncscope("wavefront") release
     // CHECK-NEXT: "llvm.amdgcn.wave.barrier"

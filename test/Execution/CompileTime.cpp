@@ -39,6 +39,32 @@ def test(out):
               [] { load("x = complex64.least"); });
 }
 
+TEST(Modules, TheChipIsKnownInDeviceCode) {
+  const std::string &target = device().info().target;
+  bool isMi300 = target == "gfx942" || target == "gfx950";
+  expectValues(run(replaceAll(R"(
+@kernel
+def test(out):
+    chip = kdsl.chip
+    out[0] = chip.name == "TARGET"
+    out[1] = {"amd": 1, "nvidia": 2, "cpu": 3}[chip.vendor]
+    out[2] = chip.has("separate_l2s")
+    out[3] = kdsl.shared.array(chip.shared_bytes // 64, int8).size >= 1024
+    out[4] = chip.generation
+)",
+                              "TARGET", target),
+                   1, 5),
+               {1,
+                target.starts_with("gfx") ? 1.0L
+                : target == "cpu"         ? 3
+                                          : 2,
+                Number(isMi300), 1,
+                target == "cpu" ? 0
+                : target.starts_with("sm_")
+                    ? std::stold(target.substr(3))
+                    : std::stold(target.substr(3, target.size() - 5))});
+}
+
 TEST(Modules, EditedAndRedefinedConstants) {
   std::string source = "import kdsl\nK = 3\nL = K * 10\n@kdsl.kernel\ndef "
                        "test(out):\n    out[0] = K + L\n";

@@ -14,10 +14,11 @@ add_executable(kdsl-tool
   SelfTest/Atomics.cpp
   SelfTest/Language.cpp
   SelfTest/Library.cpp
-  SelfTest/Numbers.cpp
   SelfTest/Ordering.cpp
   SelfTest/SelfTest.cpp
+  SelfTest/Support.cpp
   SelfTest/Waves.cpp
+  SelfTest/Workarounds.cpp
   Source.cpp
   Terminal.cpp
   Tune.cpp

@@ -12,15 +12,6 @@ using namespace kdsl;
 using namespace kdsl::tool;
 using namespace kdsl::tool::selftest;
 
-Module selftest::compile(const std::string &source) {
-  return Module::fromString(R"(import kdsl, math, wave, group
-from typing import NamedTuple
-from kdsl import int8, int16, int32, int64, uint8, uint16, uint32, uint64
-from kdsl import float16, bfloat16, float32, float64, complex64, complex128
-)" + source,
-                            {}, "<selftest>");
-}
-
 int64_t selftest::bySpeed(const Device &device, int64_t onHost, int64_t onGpu) {
   return device.info().driver.empty() ? onHost : onGpu;
 }
@@ -119,7 +110,8 @@ bool tool::selfTest(const Options &options) {
   const std::pair<std::string, Cases> sections[] = {
       {"language", languageCases()}, {"arithmetic", arithmeticCases()},
       {"waves", waveCases()},        {"atomics", atomicCases()},
-      {"ordering", orderingCases()}, {"library", libraryCases()}};
+      {"ordering", orderingCases()}, {"workarounds", workaroundCases()},
+      {"library", libraryCases()}};
   using namespace std::chrono;
   auto start = steady_clock::now();
   Tally tally;

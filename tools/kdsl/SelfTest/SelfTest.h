@@ -26,6 +26,7 @@ Cases arithmeticCases();
 Cases waveCases();
 Cases atomicCases();
 Cases orderingCases();
+Cases workaroundCases();
 Cases libraryCases();
 
 /// Holds any value of any real type exactly.

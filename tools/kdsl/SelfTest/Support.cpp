@@ -1,4 +1,5 @@
-// Moving numbers to and from the device, and comparing them.
+// What the cases share: compiling, moving numbers to and from the device, and
+// comparing them.
 
 #include "SelfTest.h"
 
@@ -10,6 +11,15 @@
 using namespace kdsl;
 using namespace kdsl::tool;
 using namespace kdsl::tool::selftest;
+
+Module selftest::compile(const std::string &source) {
+  return Module::fromString(R"(import kdsl, math, wave, group
+from typing import NamedTuple
+from kdsl import int8, int16, int32, int64, uint8, uint16, uint32, uint64
+from kdsl import float16, bfloat16, float32, float64, complex64, complex128
+)" + source,
+                            {}, "<selftest>");
+}
 
 Numbers selftest::tabulate(int64_t count, const Formula &formula) {
   Numbers values(count);

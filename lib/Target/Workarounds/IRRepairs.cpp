@@ -1,0 +1,258 @@
+// The workarounds that act on LLVM IR. Most keep LLVM from seeing a pattern.
+
+#include "Repairs.h"
+
+#include "llvm/ADT/DepthFirstIterator.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicsAMDGPU.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace kdsl::target;
+
+static CallInst *throughEmptyAssembly(IRBuilder<> &b, Value *value,
+                                      StringRef constraints) {
+  Type *type = value->getType();
+  CallInst *call = b.CreateCall(
+      InlineAsm::get(FunctionType::get(type, type, /*isVarArg=*/false), "",
+                     constraints, /*hasSideEffects=*/false),
+      value);
+  call->setDoesNotAccessMemory();
+  return call;
+}
+
+static Instruction *userOf(Use &operand) {
+  return cast<Instruction>(operand.getUser());
+}
+
+/// LLVM then knows nothing of the operand, and takes it to vary between lanes.
+static void hideInVectorRegister(Use &operand) {
+  IRBuilder<> b(userOf(operand));
+  operand.set(throughEmptyAssembly(b, operand, "=v,0"));
+}
+
+/// The same value, which is still uniform, but no constant to LLVM.
+static Value *hideConstant(IRBuilder<> &b, Value *constant) {
+  Type *type = constant->getType();
+  Type *bits = b.getIntNTy(type->getScalarSizeInBits());
+  Value *word =
+      b.CreateZExt(b.CreateBitCast(constant, bits),
+                   b.getIntNTy(std::max(bits->getScalarSizeInBits(), 32U)));
+  return b.CreateBitCast(
+      b.CreateTrunc(throughEmptyAssembly(b, word, "=s,0"), bits), type);
+}
+
+static void hideConstant(Use &operand) {
+  IRBuilder<> b(userOf(operand));
+  operand.set(hideConstant(b, operand));
+}
+
+/// Costs an `xor` with zero, but leaves a uniform value uniform.
+static void obscure(Use &operand) {
+  IRBuilder<> b(userOf(operand));
+  Type *type = operand->getType();
+  Value *zero = hideConstant(b, b.getIntN(type->getScalarSizeInBits(), 0));
+  operand.set(b.CreateBitCast(
+      b.CreateXor(b.CreateBitCast(operand, zero->getType()), zero), type));
+}
+
+void repairs::obscureNumerator(Instruction &op) {
+  if (!op.isIntDivRem() || isa<Constant>(op.getOperand(1)))
+    return;
+  const DataLayout &layout = op.getDataLayout();
+  bool isSigned =
+      is_contained({Instruction::SDiv, Instruction::SRem}, op.getOpcode());
+  if (all_of(op.operands(), [&](Value *x) {
+        return isSigned
+                   ? ComputeMaxSignificantBits(x, layout) <= 23
+                   : computeKnownBits(x, layout).countMaxActiveBits() <= 22;
+      }))
+    return;
+  // The upper bits stay known, so that 64 bits are still narrowed to 32.
+  IRBuilder<> b(&op);
+  CallInst *zero = throughEmptyAssembly(b, b.getInt32(0), "=s,0");
+  zero->addRangeRetAttr({APInt(32, 0), APInt(32, 1 << 30)});
+  op.setOperand(0, b.CreateXor(op.getOperand(0),
+                               b.CreateZExtOrTrunc(zero, op.getType())));
+}
+
+void repairs::undoWideProduct24(Instruction &op) {
+  bool isSigned = match(&op, m_Intrinsic<Intrinsic::amdgcn_mul_i24>());
+  if (!op.getType()->isIntegerTy(64) ||
+      (!isSigned && !match(&op, m_Intrinsic<Intrinsic::amdgcn_mul_u24>())))
+    return;
+  // LLVM has made this of a plain product, whose factors do fit.
+  IRBuilder<> b(&op);
+  Value *left = b.CreateIntCast(op.getOperand(0), op.getType(), isSigned);
+  op.replaceAllUsesWith(b.CreateMul(
+      left, b.CreateIntCast(op.getOperand(1), op.getType(), isSigned)));
+  op.eraseFromParent();
+}
+
+/// Looks as far as LLVM does for the bytes of a permutation.
+static void obscureSignBytesUnder(Instruction &op, unsigned depth) {
+  for (Use &operand : op.operands()) {
+    auto *inner = dyn_cast<Instruction>(operand);
+    if (!inner || inner->getParent() != op.getParent() ||
+        inner->getType()->getScalarSizeInBits() < 16)
+      continue;
+    uint64_t count = 0;
+    if ((match(inner, m_AShr(m_Value(), m_ConstantInt(count))) &&
+         count % 8 == 0) ||
+        (isa<SExtInst>(inner) &&
+         !inner->getOperand(0)->getType()->isIntegerTy(1)))
+      obscure(operand);
+    else if (depth && (isa<TruncInst, ZExtInst, FreezeInst>(inner) ||
+                       match(inner, m_And(m_Value(), m_Constant())) ||
+                       match(inner, m_Shift(m_Value(), m_Constant())) ||
+                       match(inner, m_BSwap(m_Value()))))
+      obscureSignBytesUnder(*inner, depth - 1);
+  }
+}
+
+void repairs::obscureSignBytes(Instruction &op) {
+  if (op.getOpcode() == Instruction::Or ||
+      match(&op, m_FShl(m_Value(), m_Value(), m_Constant())) ||
+      match(&op, m_FShr(m_Value(), m_Value(), m_Constant())))
+    obscureSignBytesUnder(op, 6);
+}
+
+void repairs::obscureAddends(Instruction &op) {
+  auto *sum = dyn_cast<BinaryOpIntrinsic>(&op);
+  if (!sum || sum->isSigned() || sum->getBinaryOp() == Instruction::Mul)
+    return;
+  // A word saturates by a modifier, with no carry.
+  if (isa<SaturatingInst>(sum) && sum->getType()->getScalarSizeInBits() <= 32)
+    return;
+  for (Use &operand : sum->args())
+    if (!isa<Constant, LoadInst, PHINode>(operand))
+      obscure(operand);
+}
+
+static bool isConversionToHalf(const Instruction &op) {
+  return isa<FPTruncInst, SIToFPInst, UIToFPInst>(op) &&
+         op.getType()->getScalarType()->isHalfTy();
+}
+
+static bool isWidenedBFloat(const Instruction &op) {
+  return isa<FPExtInst>(op) &&
+         op.getOperand(0)->getType()->getScalarType()->isBFloatTy();
+}
+
+void repairs::fenceShortConversions(Function &function) {
+  if (none_of(instructions(function), isConversionToHalf))
+    return;
+  for (Instruction &op : instructions(function))
+    if (isConversionToHalf(op) || isWidenedBFloat(op)) {
+      Value *fence = IRBuilder<>(op.getNextNode())
+                         .CreateArithmeticFence(&op, op.getType());
+      op.replaceUsesWithIf(fence,
+                           [&](Use &use) { return use.getUser() != fence; });
+    }
+}
+
+/// AMD's back end cannot take one on a uniform value.
+void repairs::removeFence(Instruction &op) {
+  if (!match(&op, m_Intrinsic<Intrinsic::arithmetic_fence>()))
+    return;
+  op.replaceAllUsesWith(op.getOperand(0));
+  op.eraseFromParent();
+}
+
+void repairs::keepChoiceBetweenZeros(Instruction &op) {
+  Value *a = nullptr, *b = nullptr;
+  if (!isa<SelectInst>(op) || !op.getType()->isFPOrFPVectorTy() ||
+      op.hasNoSignedZeros() ||
+      !is_contained({SPF_FMINNUM, SPF_FMAXNUM},
+                    matchSelectPattern(&op, a, b).Flavor) ||
+      match(a, m_NonZeroFP()) || match(b, m_NonZeroFP()))
+    return;
+  op.setOperand(0, IRBuilder<>(&op).CreateFreeze(op.getOperand(0)));
+}
+
+void repairs::obscureShortSign(Instruction &op) {
+  if (match(&op, m_Intrinsic<Intrinsic::copysign>()) &&
+      (op.getType()->is16bitFPTy() ||
+       any_of(op.users(), IsaPred<FPTruncInst>)) &&
+      !isa<LoadInst>(op.getOperand(1)))
+    obscure(op.getOperandUse(1));
+}
+
+void repairs::hideValueRoundedToHalf(Instruction &op) {
+  if (isa<FPTruncInst>(op) && op.getType()->isHalfTy() &&
+      op.getOperand(0)->getType()->isFloatTy() &&
+      isa<FPMathOperator>(op.getOperand(0)))
+    hideInVectorRegister(op.getOperandUse(0));
+}
+
+void repairs::hideZeroMinuend(Instruction &op) {
+  if (match(&op, m_FSub(m_PosZeroFP(), m_Value())) && !op.hasNoSignedZeros())
+    hideConstant(op.getOperandUse(0));
+}
+
+void repairs::hideComparedConstant(Instruction &op) {
+  auto *test =
+      isa<SelectInst>(op) ? dyn_cast<FCmpInst>(op.getOperand(0)) : nullptr;
+  if (!test || !is_contained({FCmpInst::FCMP_ONE, FCmpInst::FCMP_UEQ},
+                             test->getPredicate()))
+    return;
+  for (Use &arm : drop_begin(op.operands()))
+    if (isa<ConstantFP>(arm) && is_contained(test->operands(), arm.get()))
+      hideConstant(arm);
+}
+
+void repairs::makeLongDivisionExact(Instruction &op) {
+  if (op.getOpcode() == Instruction::FDiv && op.getType()->isDoubleTy())
+    op.setHasApproxFunc(false);
+}
+
+/// A `freeze` cannot leave the block that defines its operand.
+void repairs::pinIncomingValues(Instruction &op) {
+  auto *phi = dyn_cast<PHINode>(&op);
+  if (!phi)
+    return;
+  for (Use &incoming : phi->incoming_values()) {
+    BasicBlock *block = phi->getIncomingBlock(incoming);
+    auto isInBlock = [&](Value *value) {
+      auto *definition = dyn_cast<Instruction>(value);
+      return definition && definition->getParent() == block;
+    };
+    if (block->getSingleSuccessor() && isInBlock(incoming) &&
+        !isa<PHINode>(incoming) &&
+        none_of(cast<Instruction>(incoming)->operands(), isInBlock))
+      incoming.set(IRBuilder<>(block->getTerminator()).CreateFreeze(incoming));
+  }
+}
+
+void repairs::hidePermuteAddress(Instruction &op) {
+  if (match(&op, m_Intrinsic<Intrinsic::amdgcn_ds_permute>()))
+    hideInVectorRegister(op.getOperandUse(0));
+}
+
+/// A barrier's fence only acquires, and does not count: a store that it orders
+/// comes before it in the code, where LLVM sees it.
+static bool acquires(const Instruction &op) {
+  if (const auto *fence = dyn_cast<FenceInst>(&op))
+    return fence->getOrdering() != AtomicOrdering::Acquire &&
+           isAcquireOrStronger(fence->getOrdering());
+  if (const auto *load = dyn_cast<LoadInst>(&op))
+    return isAcquireOrStronger(load->getOrdering());
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&op))
+    return isAcquireOrStronger(update->getOrdering());
+  const auto *swap = dyn_cast<AtomicCmpXchgInst>(&op);
+  return swap && isAcquireOrStronger(swap->getMergedOrdering());
+}
+
+void repairs::allowClobbersAfterAcquires(Function &function) {
+  df_iterator_default_set<BasicBlock *> seen;
+  for (BasicBlock &block : function)
+    if (any_of(block, acquires))
+      for (BasicBlock *later : depth_first_ext(&block, seen))
+        for (Instruction &op : *later)
+          op.setMetadata("amdgpu.noclobber", nullptr);
+}
