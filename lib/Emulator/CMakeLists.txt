@@ -1,4 +1,12 @@
 kdsl_add_component(emulator PCH llvm SOURCES
+  Checks/AluWaits.cpp
+  Checks/Caches.cpp
+  Checks/Counters.cpp
+  Checks/Effects.cpp
+  Checks/LdsOrder.cpp
+  Checks/Monitor.cpp
+  Checks/Stores.cpp
+  Checks/WaitStates.cpp
   CodeObject.cpp
   Decoder.cpp
   Dispatch.cpp
@@ -21,6 +29,7 @@ kdsl_add_component(emulator PCH llvm SOURCES
   Instructions/VectorInteger.cpp
   Instructions/VectorOperation.cpp
   Instructions/VectorSelection.cpp
+  KernelFault.cpp
   Memory.cpp
   Scheduler.cpp
   Wave.cpp)

@@ -231,7 +231,7 @@ Kernel emu::loadKernel(std::span<const std::byte> file, const std::string &name,
   checkTarget(metadata, chip.name);
   msgpack::MapDocNode entry = findKernel(metadata, name);
 
-  Kernel kernel{name};
+  Kernel kernel{name, aligned->getBuffer().str()};
   readMetadata(entry, kernel);
   mapSegments(elf, memory, kernel);
   relocate(elf, *kernel.image);

@@ -26,6 +26,8 @@ struct Argument {
 /// A kernel whose code object is in device memory.
 struct Kernel {
   std::string name;
+  /// The code object, for the source lines of a fault.
+  std::string file;
   /// The loadable segments, relocated.
   std::unique_ptr<ScopedRegion> image;
   /// The executable segment, and the first instruction in it.

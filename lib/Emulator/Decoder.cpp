@@ -3,6 +3,8 @@
 
 #include "Decoder.h"
 
+#include "Checks/WaitStates.h"
+
 #include "llvm/MC/MCAsmInfo.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
@@ -41,9 +43,8 @@ public:
       : subtarget(target.createMCSubtargetInfo(triple, machine.chip.name,
                                                featuresOf(machine))) {}
 
-  /// The text and the length of the instruction at `address` in `code`. The
-  /// text is empty if there is none.
-  std::pair<std::string, unsigned> read(Region code, uint64_t address) const {
+  /// The instruction at `address` in `code`, if there is one.
+  std::optional<Disassembled> read(Region code, uint64_t address) const {
     if (!code.contains(address, 4))
       return {};
     llvm::ArrayRef bytes(reinterpret_cast<const uint8_t *>(code.at(address)),
@@ -56,7 +57,14 @@ public:
     std::string text;
     llvm::raw_string_ostream stream(text);
     printer->printInst(&instruction, address, "", *subtarget, stream);
-    return {llvm::StringRef(text).trim().str(), length};
+    return Disassembled{instruction,
+                        opcodes->get(instruction.getOpcode()),
+                        *registers,
+                        *subtarget,
+                        llvm::StringRef(text).trim().str(),
+                        address,
+                        unsigned(length),
+                        llvm::support::endian::read32le(bytes.data())};
   }
 
 private:
@@ -78,14 +86,15 @@ private:
 };
 
 Decoder::Decoder(Region text, Machine machine)
-    : text(text), machine(machine),
+    : machine(machine), text(text),
       disassembler(std::make_unique<Disassembler>(machine)),
       decoded(text.size / 4) {}
 
 Decoder::~Decoder() = default;
 
 std::string Decoder::textAt(uint64_t address) const {
-  return disassembler->read(text, address).first;
+  std::optional<Disassembled> code = disassembler->read(text, address);
+  return code ? code->text : "";
 }
 
 static Action bind(Assembly &assembly) {
@@ -100,18 +109,19 @@ static Action bind(Assembly &assembly) {
 }
 
 Instruction Decoder::decode(uint64_t address) const {
-  auto [line, bytes] = disassembler->read(text, address);
+  std::optional<Disassembled> code = disassembler->read(text, address);
   uint32_t word = llvm::support::endian::read32le(text.at(address));
-  if (line.empty())
+  if (!code)
     throw Fault{"0x" + llvm::utohexstr(word, /*LowerCase=*/true) +
                 " is no instruction"};
 
-  auto [first, second] = llvm::StringRef(line).split(" :: ");
-  Assembly assembly(first, word, machine);
-  if (second.empty())
-    return {bind(assembly), bytes};
-  Assembly partner(second, word, machine);
-  return {bindDual(assembly, partner), bytes};
+  auto [first, second] = llvm::StringRef(code->text).split(" :: ");
+  Assembly assembly(first, word, machine), partner(second, word, machine);
+  Instruction instruction{second.empty() ? bind(assembly)
+                                         : bindDual(assembly, partner),
+                          effectsOf(*code, machine)};
+  WaitStates::classify(instruction.effects, machine);
+  return instruction;
 }
 
 const Instruction &Decoder::firstVisit(uint64_t address) {

@@ -3,13 +3,14 @@
 #ifndef KDSL_EMULATOR_DECODER_H
 #define KDSL_EMULATOR_DECODER_H
 
+#include "Checks/Effects.h"
 #include "Instructions/Bind.h"
 
 namespace kdsl::emu {
 
 struct Instruction {
   Action execute;
-  unsigned bytes = 0;
+  Effects effects;
 };
 
 /// The code of one kernel. An instruction is decoded when a wave first reaches
@@ -30,13 +31,14 @@ public:
   /// The assembly text at `address`, or nothing if no instruction is there.
   std::string textAt(uint64_t address) const;
 
+  const Machine machine;
+
 private:
   class Disassembler;
   const Instruction &firstVisit(uint64_t address);
   Instruction decode(uint64_t address) const;
 
   Region text;
-  Machine machine;
   std::unique_ptr<Disassembler> disassembler;
   /// One slot for each word of `text`.
   std::vector<std::unique_ptr<Instruction>> decoded;

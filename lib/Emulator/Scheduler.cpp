@@ -1,17 +1,23 @@
 #include "Scheduler.h"
 
+#include "Checks/Monitor.h"
+#include "kdsl/Emulator/KernelFault.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <cfenv>
+#include <list>
+#include <random>
 
 using namespace kdsl;
 using namespace kdsl::emu;
 using Status = Wave::Status;
 
+static constexpr unsigned residentGroups = 8;
 /// The most instructions in one turn, so that a wave that spins lets the wave
 /// it waits for run.
-static constexpr unsigned quantum = 2048;
+static constexpr unsigned longestTurn = 2048;
 
 namespace {
 
@@ -29,136 +35,217 @@ private:
   std::fenv_t saved;
 };
 
-/// Scheduling is deterministic, so a group that returns to an earlier state
-/// will never end. Brent's method finds such a cycle with one saved state.
-class DeadlockDetector {
+/// While no memory changes, a group whose turns are fixed and that returns to
+/// an earlier state will loop. Brent's method finds that with one saved state.
+class LoopDetector {
 public:
-  /// To be called after each round of turns.
-  bool repeats(const Group &group, const std::vector<Wave> &waves) {
-    if (std::exchange(changes, group.changes) != group.changes) {
+  /// Whether memory has stood still for so long that turns must be fixed.
+  bool isWatching() const { return quietRounds >= 16; }
+  /// Whether the group loops until the count of changes leaves `changesNow`.
+  bool isStuck(uint64_t changesNow) const {
+    return repeated && changes == changesNow;
+  }
+
+  void endRound(uint64_t changesNow, const std::vector<Wave> &waves) {
+    if (std::exchange(changes, changesNow) != changesNow) {
       quietRounds = 0;
+      repeated = false;
       saved.clear();
-      return false;
+      return;
     }
-    if (std::ranges::equal(saved, waves, std::equal_to<WaveState>()))
-      return true;
+    repeated = std::ranges::equal(saved, waves, std::equal_to<WaveState>());
     ++quietRounds;
-    if (quietRounds >= 16 && std::has_single_bit(quietRounds))
+    if (isWatching() && std::has_single_bit(quietRounds))
       saved.assign(waves.begin(), waves.end());
-    return false;
   }
 
 private:
   uint64_t changes = 0, quietRounds = 0;
+  bool repeated = false;
   std::vector<WaveState> saved;
+};
+
+/// The room for one group, which the next takes over when it ends.
+struct Resident {
+  Group group;
+  std::vector<Wave> waves;
+  Index3 id = {};
+  std::optional<GroupMonitor> monitor;
+  LoopDetector loops;
+
+  Wave *firstRunning() {
+    auto found = std::ranges::find(waves, Status::Running, &Wave::status);
+    return found == waves.end() ? nullptr : &*found;
+  }
 };
 
 class Scheduler {
 public:
-  Scheduler(const Dispatch &dispatch, Decoder &decoder, Memory &memory)
-      : dispatch(dispatch), decoder(decoder), group{memory},
-        waves(dispatch.wavesPerGroup()) {
-    // The hardware grants whole words, and atomics of 8 and 16 bits use that.
-    group.lds.resize(llvm::alignTo(dispatch.ldsBytes(), 4));
-    for (Wave &wave : waves)
-      wave.group = &group;
-  }
+  Scheduler(const Dispatch &dispatch, Decoder &decoder, uint64_t seed)
+      : dispatch(dispatch), decoder(decoder), random(seed) {}
 
-  void runGroup(Index3 id);
-
-  uint64_t executed = 0;
+  uint64_t run(Memory &memory);
 
 private:
-  void startGroup();
-  void takeTurn(Wave &wave);
-  [[noreturn]] void report(const Wave &wave, uint64_t address,
-                           const Fault &fault) const;
+  /// Returns false if every group has been started.
+  bool startNextGroup(Resident &resident);
+  void takeTurn(Resident &resident, unsigned index, unsigned length);
+  void runRound(Resident &resident);
+  [[noreturn]] void report(const Resident &resident, const Wave &wave,
+                           uint64_t address, const Fault &fault) const;
 
   const Dispatch &dispatch;
   Decoder &decoder;
-  Group group;
-  std::vector<Wave> waves;
-  Index3 groupId = {};
+  std::mt19937_64 random;
+  Stores stores;
+  uint64_t started = 0, executed = 0, changes = 0;
 };
 
 } // namespace
 
-void Scheduler::report(const Wave &wave, uint64_t address,
-                       const Fault &fault) const {
+void Scheduler::report(const Resident &resident, const Wave &wave,
+                       uint64_t address, const Fault &fault) const {
+  auto place = [&](const char *role, uint64_t where) {
+    std::string text = decoder.textAt(where);
+    where -= dispatch.kernel.image->start;
+    return KernelFault::Place{where,
+                              llvm::formatv("\n  {0} {1:x}{2}", role, where,
+                                            text.empty() ? "" : ": " + text)};
+  };
   unsigned lane =
       fault.lane.value_or(wave.exec() ? std::countr_zero(wave.exec()) : 0);
-  Index3 item = dispatch.itemOf(&wave - waves.data(), lane);
-  std::string text = decoder.textAt(address);
-  throw Error(Error::Kind::Device,
-              llvm::formatv("kernel '{0}' faulted: {1}\n  at {2:x}{3}\n  in "
-                            "item ({4}) of group ({5})",
-                            dispatch.kernel.name, fault.message,
-                            address - dispatch.kernel.image->start,
-                            text.empty() ? "" : ": " + text,
-                            llvm::iterator_range(item),
-                            llvm::iterator_range(groupId)));
+  Index3 item = dispatch.itemOf(&wave - resident.waves.data(), lane);
+  std::vector places = {place("at", fault.address.value_or(address))};
+  places[0].after = llvm::formatv("\n  in item ({0}) of group ({1})",
+                                  llvm::iterator_range(item),
+                                  llvm::iterator_range(resident.id));
+  if (fault.earlier)
+    places.push_back(place("after", *fault.earlier));
+  throw KernelFault("kernel '" + dispatch.kernel.name +
+                        "' faulted: " + fault.message,
+                    places, dispatch.kernel.file);
 }
 
-void Scheduler::startGroup() {
-  fillWithPoison(group.lds);
-  for (auto [index, wave] : llvm::enumerate(waves)) {
+/// Whether the waves of a group may run on different compute units.
+static bool spansUnits(const Kernel &kernel, const Machine &machine) {
+  using namespace llvm::amdhsa;
+  if (machine.isRDNA())
+    return kernel.descriptor.compute_pgm_rsrc1 &
+           COMPUTE_PGM_RSRC1_GFX10_PLUS_WGP_MODE;
+  return kernel.descriptor.compute_pgm_rsrc3 &
+         COMPUTE_PGM_RSRC3_GFX90A_TG_SPLIT;
+}
+
+bool Scheduler::startNextGroup(Resident &resident) {
+  auto [width, height, depth] = dispatch.grid;
+  if (started / width / height >= depth)
+    return false;
+  resident.id = {uint32_t(started % width), uint32_t(started / width % height),
+                 uint32_t(started / width / height)};
+  // The hardware grants whole words, and atomics of 8 and 16 bits use that.
+  resident.group.lds.resize(llvm::alignTo(dispatch.ldsBytes(), 4));
+  fillWithPoison(resident.group.lds);
+  resident.waves.resize(dispatch.wavesPerGroup());
+  for (auto [index, wave] : llvm::enumerate(resident.waves)) {
+    wave.group = &resident.group;
     try {
-      dispatch.startWave(wave, index, groupId);
+      dispatch.startWave(wave, index, resident.id);
     } catch (const Fault &fault) {
-      report(wave, wave.pc, fault);
+      report(resident, wave, wave.pc, fault);
     }
   }
+  resident.monitor.emplace(stores, started++, resident.waves, decoder.machine,
+                           spansUnits(dispatch.kernel, decoder.machine));
+  resident.loops = {};
+  return true;
 }
 
-void Scheduler::takeTurn(Wave &wave) {
+void Scheduler::takeTurn(Resident &resident, unsigned index, unsigned length) {
+  Wave &wave = resident.waves[index];
+  if (wave.status != Status::Running)
+    return;
+  WaveMonitor &monitor = (*resident.monitor)[index];
   uint64_t address = wave.pc;
   unsigned count = 0;
   try {
-    for (; count < quantum && wave.status == Status::Running; ++count) {
+    for (; count < length && wave.status == Status::Running; ++count) {
       address = wave.pc;
-      const Instruction &instruction = decoder.at(address);
-      wave.pc += instruction.bytes;
-      instruction.execute(wave);
+      const auto &[execute, effects] = decoder.at(address);
+      wave.pc += effects.bytes;
+      monitor.before(effects);
+      execute(wave);
+      monitor.after(effects);
+      // The wave may be polling, and only another can change what it reads.
+      if (effects.scope != Effects::Scope::Wave && !effects.writes.empty())
+        length = 0;
     }
+    if (wave.status == Status::Ended)
+      monitor.end();
   } catch (const Fault &fault) {
-    report(wave, address, fault);
+    report(resident, wave, address, fault);
   }
   executed += count;
   if (wave.status == Status::Sleeping)
     wave.status = Status::Running;
 }
 
-void Scheduler::runGroup(Index3 id) {
-  groupId = id;
-  startGroup();
-  auto firstRunning = [&] {
-    return std::ranges::find(waves, Status::Running, &Wave::status);
-  };
-  for (DeadlockDetector detector;;) {
-    for (Wave &wave : waves)
-      takeTurn(wave);
-    // A barrier opens once every wave has reached it or ended.
-    if (firstRunning() == waves.end())
-      for (Wave &wave : waves)
-        if (wave.status == Status::AtBarrier)
-          wave.status = Status::Running;
+/// Gives each of the group's waves a turn.
+void Scheduler::runRound(Resident &resident) {
+  bool isFixed = resident.loops.isWatching();
+  unsigned waves = resident.waves.size();
+  unsigned first = isFixed ? 0 : random() % waves;
+  for (unsigned turn = 0; turn < waves; ++turn)
+    takeTurn(resident, (first + turn) % waves,
+             isFixed ? longestTurn : longestTurn >> random() % 6);
 
-    auto running = firstRunning();
-    if (running == waves.end())
-      return;
-    if (detector.repeats(group, waves))
-      report(*running, running->pc,
-             {"deadlock: the group loops forever and changes nothing (groups "
-              "run one after another, so none can wait for a later one)"});
+  // A barrier opens once every wave has reached it or ended.
+  if (!resident.firstRunning()) {
+    resident.monitor->passBarrier();
+    for (Wave &wave : resident.waves)
+      if (wave.status == Status::AtBarrier)
+        wave.status = Status::Running;
   }
+  changes += std::exchange(resident.group.changes, 0);
+  resident.loops.endRound(changes, resident.waves);
+}
+
+uint64_t Scheduler::run(Memory &memory) {
+  std::list<Resident> rooms;
+  std::vector<Resident *> residents;
+  while (residents.size() < residentGroups &&
+         startNextGroup(rooms.emplace_back(Group{memory})))
+    residents.push_back(&rooms.back());
+
+  auto isStuck = [&](Resident *one) { return one->loops.isStuck(changes); };
+  while (!residents.empty()) {
+    Resident &resident = *residents[random() % residents.size()];
+    if (!isStuck(&resident)) {
+      runRound(resident);
+      if (!resident.firstRunning() && !startNextGroup(resident))
+        std::erase(residents, &resident);
+    } else if (llvm::all_of(residents, isStuck)) {
+      Wave &wave = *residents.front()->firstRunning();
+      report(*residents.front(), wave, wave.pc,
+             {llvm::formatv("deadlock: every running group loops forever and "
+                            "changes nothing (at most {0} run at once, so none "
+                            "can wait for a group that has yet to start)",
+                            residentGroups)});
+    }
+  }
+  return executed;
+}
+
+static uint64_t readSeed() {
+  llvm::StringRef text = std::getenv("KDSL_EMULATOR_SEED");
+  uint64_t seed = 0;
+  if (!text.empty() && text.getAsInteger(10, seed))
+    throw Error(Error::Kind::Argument,
+                "KDSL_EMULATOR_SEED must be a whole number from 0 up, not '" +
+                    text.str() + "'");
+  return seed;
 }
 
 uint64_t emu::run(const Dispatch &dispatch, Decoder &decoder, Memory &memory) {
   DefaultFloatEnvironment environment;
-  Scheduler scheduler(dispatch, decoder, memory);
-  for (uint32_t z = 0; z < dispatch.grid[2]; ++z)
-    for (uint32_t y = 0; y < dispatch.grid[1]; ++y)
-      for (uint32_t x = 0; x < dispatch.grid[0]; ++x)
-        scheduler.runGroup({x, y, z});
-  return scheduler.executed;
+  return Scheduler(dispatch, decoder, readSeed()).run(memory);
 }

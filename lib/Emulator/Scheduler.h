@@ -1,4 +1,5 @@
-// Runs a launch: groups one after another, the waves of a group in turns.
+// Runs a launch: a few groups at a time, whose waves take turns in an order
+// that a seed decides.
 
 #ifndef KDSL_EMULATOR_SCHEDULER_H
 #define KDSL_EMULATOR_SCHEDULER_H
@@ -8,7 +9,7 @@
 
 namespace kdsl::emu {
 
-/// Returns how many instructions it executed. Throws kdsl::Error at the first
+/// Returns how many instructions it executed. Throws a KernelFault at the first
 /// fault or deadlock.
 uint64_t run(const Dispatch &dispatch, Decoder &decoder, Memory &memory);
 

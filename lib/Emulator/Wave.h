@@ -17,6 +17,10 @@ namespace kdsl::emu {
 struct Fault {
   std::string message;
   std::optional<unsigned> lane;
+  /// The instruction that the faulting one has come too soon after.
+  std::optional<uint64_t> earlier;
+  /// The faulting instruction, if that is not the current one.
+  std::optional<uint64_t> address;
 };
 
 inline constexpr unsigned maxLanes = 64;
@@ -102,8 +106,7 @@ struct Wave : WaveState {
   /// Every instruction that reaches memory calls this first, even with no lane.
   void observe(LaneMask lanes, std::span<std::byte *const> places,
                unsigned bytes) const {
-    if (observer)
-      observer->accessed(lanes, places, bytes);
+    observer->accessed(lanes, places, bytes);
   }
 
   /// Sets the MODE register, or faults if that mode is not modelled.

@@ -149,6 +149,7 @@ Compilation Compiler::compile(const KernelDefinition &kernel,
   options.codeObjectVersion =
       std::min(options.codeObjectVersion, variant.maxCodeObjectVersion);
   options.instrument = variant.isChecked;
+  options.debugInfo |= variant.hasLineTables;
   options.facts = variant.facts;
   return onLargeStack([&] { return run(kernel, types, *target, options); });
 }

@@ -22,6 +22,8 @@ struct Variant {
 
   unsigned maxCodeObjectVersion = DeviceInfo().maxCodeObjectVersion;
   bool isChecked = false;
+  /// Whatever the module's options say.
+  bool hasLineTables = false;
   LaunchFacts facts;
 };
 

@@ -1,6 +1,9 @@
 #include "Facts.h"
 #include "KernelState.h"
+#include "kdsl/Emulator/KernelFault.h"
 #include "kdsl/Runtime/Internal/Failure.h"
+
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace kdsl;
 using namespace kdsl::jit;
@@ -71,6 +74,19 @@ const KernelImage &KernelState::image(std::string_view target,
       images.emplace_back(target, variant, std::move(compiled.image)));
 }
 
+const KernelImage &KernelState::withLineTables(const KernelImage &compiled) {
+  std::unique_lock lock(mutex);
+  auto [target, variant, copy] = *llvm::find_if(images, [&](const auto &entry) {
+    return &std::get<KernelImage>(entry) == &compiled;
+  });
+  lock.unlock();
+  variant.hasLineTables = true;
+  return image(target,
+               llvm::map_to_vector(copy.parameters,
+                                   [](const auto &one) { return one.type; }),
+               variant);
+}
+
 bool KernelState::takesTypesOf(const KernelImage &image,
                                std::span<const Slot> slots) const {
   // Where a type is declared, every specialisation has it.
@@ -139,7 +155,14 @@ static const rt::Executable &executableFor(KernelState &state,
 
 void Kernel::launchSlots(const LaunchConfig &config,
                          std::span<const Slot> slots) const {
-  executableFor(*state, config, slots).launch(config, slots);
+  const rt::Executable &executable = executableFor(*state, config, slots);
+  try {
+    executable.launch(config, slots);
+  } catch (const emu::KernelFault &fault) {
+    // The emulator runs the code that a GPU would, which has no line tables.
+    const KernelImage &image = executable.image();
+    throw fault.locate(image.code, state->withLineTables(image).code);
+  }
 }
 
 void Kernel::launch(const LaunchConfig &config,

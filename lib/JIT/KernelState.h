@@ -21,6 +21,8 @@ public:
 
   const KernelImage &image(std::string_view target, std::span<const Type> types,
                            const Variant &variant = {});
+  /// Compiles one of the kernel's images again, with line tables.
+  const KernelImage &withLineTables(const KernelImage &compiled);
   /// Takes no lock and allocates nothing, once the specialisation is loaded.
   const rt::Executable &executable(rt::DeviceState &device,
                                    const LaunchConfig &config,

@@ -19,16 +19,18 @@ foreach(gpu ${gpus})
   elseif(gpu MATCHES "gfx1.*_64")
     list(APPEND flags -mwavefrontsize64)
   endif()
-  foreach(name Arithmetic Buffers Faults Lanes Math Memory Rare)
+  foreach(name Arithmetic Buffers Caches Faults Lanes Math Memory Rare Waits)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.${gpu}.o)
-    set(library)
+    set(options)
     if(name STREQUAL Math)
-      set(library -Xclang -mlink-builtin-bitcode -Xclang ${KDSL_OCML})
+      set(options -Xclang -mlink-builtin-bitcode -Xclang ${KDSL_OCML})
+    elseif(name STREQUAL Caches)
+      set(options -gline-tables-only)
     endif()
     add_custom_command(OUTPUT ${object}
       COMMAND ${KDSL_CLANG} -x hip -std=c++20 -O2 -ffp-contract=off -munsafe-fp-atomics
               -nogpuinc -nogpulib --cuda-device-only --no-gpu-bundle-output
-              ${flags} ${library} -o ${object}
+              ${flags} ${options} -o ${object}
               ${CMAKE_CURRENT_SOURCE_DIR}/Inputs/${name}.hip
       DEPENDS Inputs/${name}.hip ${headers}
       COMMENT "Compiling ${name}.hip for ${gpu}" VERBATIM)
@@ -40,14 +42,29 @@ add_custom_target(kdsl-emulator-test-kernels DEPENDS ${objects})
 kdsl_add_test_program(kdsl-emulator-tests
   ArithmeticTest.cpp
   BufferTest.cpp
+  CacheTest.cpp
   Emulated.cpp
   FaultTest.cpp
   LaneTest.cpp
   MathTest.cpp
-  MemoryTest.cpp)
+  MemoryTest.cpp
+  WaitTest.cpp)
 list(JOIN gpus " " gpus)
 set_property(SOURCE Emulated.cpp PROPERTY COMPILE_DEFINITIONS KDSL_GPUS="${gpus}")
 add_dependencies(kdsl-emulator-tests kdsl-emulator-test-kernels)
 target_link_libraries(kdsl-emulator-tests PRIVATE GTest::gtest_main)
 add_test(NAME emulator COMMAND kdsl-emulator-tests
          WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# These run our own compiler's code.
+kdsl_add_test_program(kdsl-mutation-tests
+  JitTest.cpp
+  Mutation/Mutants.cpp
+  Mutation/MutationTest.cpp
+  Mutation/Mutator.cpp)
+set_property(SOURCE Mutation/Mutants.cpp PROPERTY
+             COMPILE_DEFINITIONS KDSL_OBJDUMP="${KDSL_LLVM_BIN}/llvm-objdump")
+target_link_libraries(kdsl-mutation-tests PRIVATE kdsl-device-harness)
+foreach(target gfx942 gfx1100)
+  add_test(NAME mutation-${target} COMMAND kdsl-mutation-tests --device emu:${target})
+endforeach()

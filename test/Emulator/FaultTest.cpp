@@ -53,7 +53,12 @@ TEST_P(Faults, UnwrittenMemoryIsPoison) {
 }
 
 TEST_P(Faults, Deadlock) {
-  expectFault("wait_for_next_group", {words}, {"deadlock", "group (0, 0, 0)"});
+  expectFault("wait_for_group", {words, 2}, {"deadlock", "group (0, 0, 0)"});
+  // Eight groups run at once.
+  expectError(Error::Kind::Device, {"deadlock", "yet to start"},
+              [&] { run("Faults.wait_for_group", {9}, {100}, {words, 8}); });
+  run("Faults.wait_for_group", {9}, {100}, {words, 7});
+  EXPECT_EQ(words[0], 1u);
   if (gpu.chip().generation >= 12)
     expectFault("unsignalled", {}, {"has not signalled", "s_barrier_wait"});
 }

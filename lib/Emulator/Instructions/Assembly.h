@@ -112,7 +112,7 @@ public:
   llvm::SmallVector<unsigned, 8> takeList(llvm::StringRef name);
   /// A list of flags, the first in bit 0.
   std::optional<unsigned> takeBits(llvm::StringRef name);
-  /// Removes the modifiers that steer caches, which the emulator lacks.
+  /// Removes the modifiers that steer caches, which only the checks read.
   void takeCachePolicy();
   void takeAll() { modifiers.clear(); }
 

@@ -56,7 +56,7 @@ static void setIndexing(Wave &wave, uint32_t mask, uint32_t bits) {
 
 // clang-format off
 static constexpr Simple simple[] = {
-  // Every access is complete and visible at once, so these have nothing to do.
+  // Every access is complete and visible at once, so these change no value. Checks/ finds where one is missing.
   {"s_nop s_waitcnt s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_lgkmcnt s_waitcnt_expcnt s_waitcnt_depctr s_wait_idle "
    "s_wait_alu s_wait_loadcnt s_wait_storecnt s_wait_dscnt s_wait_kmcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt "
    "s_wait_samplecnt s_wait_bvhcnt s_wait_expcnt global_inv global_wb global_wbinv "

@@ -12,7 +12,7 @@ template <typename T>
 EVERYWHERE void applyAtomics(T *cells, T x, T *seen) {
   constexpr int order = __ATOMIC_RELAXED;
   seen[0] = __atomic_fetch_add(cells, x, order);
-  seen[1] = __atomic_fetch_sub(cells + 1, x, __ATOMIC_SEQ_CST);
+  seen[1] = __atomic_fetch_sub(cells + 1, x, __ATOMIC_ACQUIRE);
   seen[2] = __atomic_fetch_min(cells + 2, x, order);
   seen[3] = __atomic_fetch_max(cells + 3, x, order);
   __atomic_fetch_add(cells + 4, x, order);

@@ -18,11 +18,11 @@ KERNEL read_scratch(U32 *out, U64 index) {
   *out = own[index];
 }
 
-KERNEL wait_for_next_group(U32 *flags) {
-  if (GROUP == 0)
-    while (!__atomic_load_n(flags, __ATOMIC_ACQUIRE))
-      __builtin_amdgcn_s_sleep(1);
-  __atomic_store_n(flags, 1, __ATOMIC_RELEASE);
+KERNEL wait_for_group(U32 *flag, U64 awaited) {
+  if (GROUP == awaited)
+    __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+  while (!__atomic_load_n(flag, __ATOMIC_RELAXED))
+    __builtin_amdgcn_s_sleep(1);
 }
 
 KERNEL trap() { __builtin_trap(); }

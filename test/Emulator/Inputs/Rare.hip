@@ -3,10 +3,17 @@
 
 #include "Kernel.h"
 
+// The compiler does not see what hazards inline assembly has.
+#if defined(__GFX12__)
+#define SETTLE "\ns_wait_alu 0\n"
+#else
+#define SETTLE "\ns_nop 4\n"
+#endif
+
 #define CHECK(file, text, expected, a, b, c)                                   \
   do {                                                                         \
     U32 result = 0x77777777;                                                   \
-    asm volatile(text : "+&" file(result)                                      \
+    asm volatile(SETTLE text SETTLE : "+&" file(result)                        \
                  : file(bits(a)), file(bits(b)), file(bits(c)) : "scc");       \
     out[1 + 3 * count] = __LINE__;                                             \
     out[2 + 3 * count] = result;                                               \

@@ -13,7 +13,7 @@ namespace kdsl::rt {
 class Reporter {
 public:
   explicit Reporter(Driver &driver) : driver(driver) {}
-  ~Reporter();
+  KDSL_API ~Reporter();
 
   void setOptions(PrintOptions options);
 

@@ -1,0 +1,105 @@
+#include "Monitor.h"
+
+using namespace kdsl;
+using namespace kdsl::emu;
+using Kind = Effects::Kind;
+using Unit = Effects::Unit;
+
+WaveMonitor::WaveMonitor(GroupMonitor &group, const Wave &wave, unsigned index)
+    : group(group), wave(wave), index(index),
+      needsWaitStates(!group.machine.isRDNA()), waitStates(group.machine),
+      aluWaits(group.machine), counters(group.machine) {}
+
+static LaneMask lanesWithin(std::span<const std::byte> memory, LaneMask lanes,
+                            std::span<std::byte *const> places) {
+  LaneMask within = 0;
+  if (!memory.empty())
+    forEachLane(lanes, [&](size_t lane) {
+      uintptr_t offset = reinterpret_cast<uintptr_t>(places[lane]) -
+                         reinterpret_cast<uintptr_t>(memory.data());
+      within |= LaneMask(offset < memory.size()) << lane;
+    });
+  return within;
+}
+
+void WaveMonitor::accessed(LaneMask lanes, std::span<std::byte *const> places,
+                           unsigned bytes) {
+  const Effects &effects = *current.effects;
+  ldsLanes = effects.unit == Unit::Lds ? lanes
+             : effects.isFlat ? lanesWithin(wave.group->lds, lanes, places)
+                              : 0;
+  otherLanes = lanes & ~ldsLanes;
+  if (ldsLanes) {
+    group.lds.access(index, counters.unfinishedLds().end, effects, ldsLanes,
+                     places, bytes);
+    group.caches.accessLds(current);
+  }
+  if (LaneMask global =
+          otherLanes & ~lanesWithin(wave.scratch, otherLanes, places))
+    group.caches.accessGlobal(index, counters.unfinishedLds(), current, global,
+                              places, bytes);
+}
+
+void WaveMonitor::issue(Counter counter, bool delivers) {
+  current.delivers = delivers;
+  counters.issue(counter, current, [&](const Unfinished &instruction) {
+    group.caches.finish(index, instruction);
+  });
+}
+
+void WaveMonitor::wait(Counter counter, unsigned left) {
+  counters.wait(counter, left, [&](const Unfinished &instruction) {
+    group.caches.finish(index, instruction);
+  });
+}
+
+void WaveMonitor::count(const Effects &effects) {
+  if (effects.kind == Kind::Wait) {
+    for (Counter counter : {LoadCount, StoreCount, LdsCount, ScalarCount})
+      wait(counter, effects.waitsFor[counter]);
+    return;
+  }
+  if (effects.kind == Kind::Signal)
+    ldsAtSignal = counters.unfinishedLds();
+  if (effects.kind == Kind::WriteBack || effects.kind == Kind::Invalidate)
+    group.caches.control(index, current);
+  if (!effects.isFlat) {
+    if (effects.counter)
+      issue(*effects.counter, true);
+    return;
+  }
+  // A flat access counts on two counters. Before gfx10 it may leave the one of
+  // the memory that it does not reach at once, ahead of older instructions.
+  bool keepsOrder = group.machine.isRDNA();
+  if (keepsOrder || otherLanes || !ldsLanes)
+    issue(*effects.counter, otherLanes);
+  current.store = 0;
+  if (keepsOrder || ldsLanes)
+    issue(LdsCount, ldsLanes);
+}
+
+void WaveMonitor::end() {
+  for (Counter counter : {LoadCount, StoreCount, LdsCount, ScalarCount})
+    wait(counter, 0);
+  group.caches.endWave(index);
+}
+
+GroupMonitor::GroupMonitor(Stores &stores, uint64_t number,
+                           std::span<Wave> waves, const Machine &machine,
+                           bool spansUnits)
+    : machine(machine),
+      lds(waves.front().group->lds, waves.size(), machine.chip),
+      caches(stores, lds, machine.chip, number, waves.size(), spansUnits) {
+  monitors.reserve(waves.size());
+  for (Wave &wave : waves)
+    wave.observer = &monitors.emplace_back(*this, wave, monitors.size());
+}
+
+void GroupMonitor::passBarrier() {
+  caches.passBarrier();
+  lds.passBarrier();
+  for (WaveMonitor &monitor : monitors)
+    lds.leaveUnfinished(monitor.index,
+                        std::exchange(monitor.ldsAtSignal, std::nullopt)
+                            .value_or(monitor.counters.unfinishedLds()));
+}
