@@ -92,35 +92,67 @@ void repairs::keepDppFromReversedOperands(MachineFunction &function) {
     }
 }
 
-/// For the first and the second source of an instruction that may be issued in
-/// a pair: whether it is an odd vector register, or nothing if it is none.
-static std::array<std::optional<bool>, 2> getParities(const MachineInstr &op) {
-  std::array<std::optional<bool>, 2> parities;
-  if (!repairs::nameOf(op).starts_with("V_") ||
-      getOpcodes(op).getName(op.getOpcode()).ends_with("_e64"))
-    return parities;
-  const TargetRegisterInfo &info =
-      *op.getMF()->getSubtarget().getRegisterInfo();
-  for (auto [index, source] : enumerate(op.explicit_uses())) {
-    std::optional<bool> &parity = parities[index > 0];
-    // A later register is the tied addend of `v_fmac`.
-    if (!parity && source.isReg() && !source.isTied() &&
-        nameOf(source.getReg(), op).starts_with("VGPR"))
-      parity = info.getEncodingValue(source.getReg()) % 2;
-  }
-  return parities;
+/// The number of a vector register, or of the first of several.
+static std::optional<unsigned> getVectorIndex(const MachineOperand &operand) {
+  unsigned index = 0;
+  if (!operand.isReg() || !operand.getReg())
+    return std::nullopt;
+  StringRef name = nameOf(operand.getReg(), *operand.getParent());
+  if (!name.consume_front("VGPR") || name.consumeInteger(10, index))
+    return std::nullopt;
+  return index;
 }
 
-/// Only neighbours are paired, and a `KILL` parts them at no cost.
+/// The first and the second source of an instruction that may be issued in a
+/// pair, where they are vector registers.
+static std::array<std::optional<unsigned>, 2>
+getPairedSources(const MachineInstr &op) {
+  std::array<std::optional<unsigned>, 2> sources;
+  if (!repairs::nameOf(op).starts_with("V_") ||
+      getOpcodes(op).getName(op.getOpcode()).ends_with("_e64"))
+    return sources;
+  for (auto [index, source] : enumerate(op.explicit_uses()))
+    if (!sources[index > 0])
+      sources[index > 0] = getVectorIndex(source);
+  return sources;
+}
+
+/// Only neighbours are paired, and a `KILL` parts them at no cost. The lost
+/// interlock matters only while a result of the vector ALU is on its way.
 void repairs::separateSourcesOfOneParity(MachineFunction &function) {
+  // The hardware counts at most 15 such results, and each may be a pair's.
+  constexpr int window = 32;
+  const TargetRegisterInfo &info = *function.getSubtarget().getRegisterInfo();
   for (MachineBasicBlock &block : function) {
-    std::array<std::optional<bool>, 2> before;
-    for (MachineInstr &op :
-         instructionsWithoutDebug(block.begin(), block.end())) {
-      auto own = getParities(op);
-      if ((own[0] && own[0] == before[0]) || (own[1] && own[1] == before[1]))
+    // In instructions of the vector ALU, from the start of the block.
+    int now = 0;
+    std::array<int, 256> readyAt;
+    readyAt.fill(window);
+    std::array<std::optional<unsigned>, 2> before;
+    for (MachineInstr &op : block.instrs()) {
+      if (op.isDebugInstr() || op.isBundle())
+        continue;
+      auto own = getPairedSources(op);
+      if (any_of(seq(2),
+                 [&](int i) {
+                   return own[i] && before[i] &&
+                          *own[i] % 2 == *before[i] % 2 &&
+                          std::max(readyAt[*own[i]], readyAt[*before[i]]) > now;
+                 }) &&
+          !op.isInsideBundle())
         buildBefore(op, "KILL");
       before = own;
+      bool computes = nameOf(op).starts_with("V_");
+      now += computes;
+      if (!computes && !op.mayLoad())
+        continue;
+      for (const MachineOperand &result : op.defs())
+        if (std::optional<unsigned> first = getVectorIndex(result))
+          std::fill_n(&readyAt[*first],
+                      divideCeil(info.getRegSizeInBits(result.getReg(),
+                                                       function.getRegInfo()),
+                                 32),
+                      computes ? now + window : 0);
     }
   }
 }
