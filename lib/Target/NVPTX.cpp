@@ -129,12 +129,13 @@ public:
   LogicalResult emit(LLVMCompiler &compiler, Location,
                      CompiledKernel &kernel) const override {
     maskWideShiftCounts(compiler.getModule());
+    disguiseMinimaWithOne(compiler.getModule());
     uint64_t dynamicBytes = makeLargeSharedDynamic(compiler.getModule());
     FailureOr<std::string> ptx =
         compiler.emit(llvm::CodeGenFileType::AssemblyFile);
     if (failed(ptx))
       return failure();
-    kernel.output = repairShortArithmetic(*ptx);
+    kernel.output = repairInstructions(*ptx);
     if (options.resources)
       measurePtx(kernel.output, capability, kernel.resources);
     if (dynamicBytes) {

@@ -13,20 +13,30 @@ class Module;
 
 namespace kdsl::target {
 
-/// LLVM 22 turns `count < 64 ? x << count : 0` into one PTX shift, which sees
-/// only the low 32 bits of the count. A mask on the count hides that pattern.
-/// Run this after the optimiser, which would remove the mask.
+/// LLVM 22 turns `count < width ? x << count : 0` into one PTX shift, which
+/// sees only the low 32 bits of the count. A mask on the count hides that
+/// pattern. Run this after the optimiser, which would remove the mask.
 void maskWideShiftCounts(llvm::Module &module);
 
-/// Replaces the 16-bit instructions that ptxas 13 gets wrong. Instruction
+/// ptxas 13 turns `max(0.0, min(1.0, x))` into a saturation, which makes 0 of a
+/// NaN and not 1. This has each such minimum compare with the float next to 1.
+/// Run it after the optimiser too.
+void disguiseMinimaWithOne(llvm::Module &module);
+
+/// Replaces the instructions that ptxas 13 gets wrong. Instruction
 /// selection makes them from other operations, so this edits text.
 ///
-/// It computes `neg` and `abs` in 32 bits and takes the result for
+/// It takes the `abs` of any integer to be positive, even of the least one.
+///
+/// Where a store keeps only the low bits of a register that holds a float, it
+/// converts the value instead.
+///
+/// It computes a 16-bit `neg` and `abs` in 32 bits and takes the result for
 /// sign-extended, so that -32768 gives 32768. A product with -1 does wrap.
 ///
-/// It makes `min` and `max` work on two halves of a word, and may then take a
-/// comparison's result from the half that is not in use.
-std::string repairShortArithmetic(llvm::StringRef ptx);
+/// It makes a 16-bit `min` and `max` work on two halves of a word, and may then
+/// take a comparison's result from the half that is not in use.
+std::string repairInstructions(llvm::StringRef ptx);
 
 } // namespace kdsl::target
 

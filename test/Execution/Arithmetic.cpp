@@ -325,6 +325,19 @@ TEST(Operators, AtTheEndsOfTheirTypes) {
                1 + 0x1p-11 + 0x1p-23, Float32}});
 }
 
+TEST(Operators, ThatNvidiasCompilersMistake) {
+  expectRows(
+      native, "",
+      {{"$uint32(7) << $int64(2**32)", 0, UInt32},
+       {"$uint16(7) >> $int64(2**32)", 0, UInt16},
+       {"max(float32(0), min(float32(1), $float32(nan)))", 1, Float32},
+       {"abs(abs($int32(-2**31)) | kdsl.ctz($int32(64)))", 0x1p31 - 6, Int32},
+       {"abs(abs($int64(-2**63)) ^ kdsl.clz($int64(0)))", 0x1p63L - 64, Int64},
+       // 256.0 is 0x4070000000000000, and 1.5 as float16 is 0x3e00.
+       {"uint32(kdsl.bitcast(float64($int32(256)), uint64))", 0, UInt32},
+       {"uint8(kdsl.bitcast(float16($float32(1.5)), uint16))", 0, UInt8}});
+}
+
 TEST(Operators, FastMathStaysClose) {
   constexpr Spelling fast{"fastmath", "@kdsl.kernel(fastmath=True)",
                           "@kdsl.device(fastmath=True)"};

@@ -97,8 +97,13 @@ private:
     double value = valueOf(term), x = valueOf(*term.operands.front()),
            y = valueOf(*term.operands.back());
     auto tryProduct = [&](double a, double b) {
-      for (Number fused : {fusedSum(sign * a, b, other, type),
-                           real(std::fma(sign * a, b, other), type)})
+      // For a 16-bit sum, a term that float64 loses may still break a tie.
+      double near = std::fma(sign * a, b, other);
+      if (type.bits == 16 && near == sign * a * b && other != 0 &&
+          std::isnormal(near))
+        near = std::nextafter(near, other * INFINITY);
+      for (Number fused :
+           {fusedSum(sign * a, b, other, type), real(near, type)})
         leaveOpenIf(toBits(fused, type) != toBits(sum, type));
     };
     int exponent = 0;
