@@ -38,7 +38,8 @@ TEST(Plans, RunManyTimesOnOtherArrays) {
 TEST(Plans, RefuseWrongArgumentsBeforeAnyStep) {
   AnyArray x = iota(Int32, 3), y = filled(Int32, 3, 7);
   Plan plan = makePlan(x);
-  auto expectRefusal = [&](std::vector<Operand> arguments, const char *words) {
+  auto expectRefusal = [&](std::vector<Operand> arguments,
+                           const std::string &words) {
     expectError(Error::Kind::Argument, {words}, [&] { plan.run(arguments); });
   };
   expectRefusal({1, x}, "takes 3 arguments, not 2");
@@ -48,8 +49,8 @@ TEST(Plans, RefuseWrongArgumentsBeforeAnyStep) {
   expectRefusal({1, iota(Int64, 3), y}, "not int64 of shape (3,)");
   expectRefusal({1, iota(Int32, 4), y}, "not int32 of shape (4,)");
   expectRefusal({1, x.slice(0, {.step = -1}), y}, "strides (-1,)");
-  expectRefusal({1, Device::open("emu:gfx950").zeros(Int32, 3), y},
-                "is on emu:gfx950");
+  std::string other = isEmulated() ? "cpu" : "emu:gfx950";
+  expectRefusal({1, Device::open(other).zeros(Int32, 3), y}, "is on " + other);
   expectRefusal({1, PlanBuilder(device()).parameter("x", x), y}, "placeholder");
   expectValues(y, {7, 7, 7});
 }
