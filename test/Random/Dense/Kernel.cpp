@@ -11,7 +11,6 @@ namespace fuzz::dense {
 
 /// An array of this many elements gets a launch a private version.
 static constexpr int64_t largeArray = 1 << 15;
-static constexpr size_t expressionsPerBlock = 10;
 
 namespace {
 /// One array of the kernel, with a value of each term for each item.
@@ -93,9 +92,11 @@ std::string Writer::spell(const Term &term) const {
   // Unlike `&` and `|`, these may skip their second operand.
   if (term->type == boolean && x.size() == 2 && x[1].size() % 2)
     op = term->op == Op::And ? "and" : term->op == Op::Or ? "or" : op;
-  std::string text = term->op <= Op::Not   ? op + x[0]
-                     : term->op < Op::Add || term->op == Op::Min || term->op == Op::Max ? call(op)
-                                           : x[0] + " " + op + " " + x[1];
+  std::string text =
+      term->op <= Op::Not ? op + x[0]
+      : term->op < Op::Add || term->op == Op::Min || term->op == Op::Max
+          ? call(op)
+          : x[0] + " " + op + " " + x[1];
   if (term->type.isInteger() && term->type.bits < 32)
     return type + "(" + text + ")";
   return text == call(op) && term->op > Op::Not ? text : "(" + text + ")";
@@ -105,11 +106,15 @@ std::string Writer::spell(const Term &term) const {
 std::string Writer::addColumn(const Term &term, const std::string &suffix,
                               const std::string &row) {
   std::string name = term->type.name() + suffix;
-  Table &table = tables.try_emplace(name, term->type, kernel.isByItem).first->second;
+  Table &table =
+      tables.try_emplace(name, term->type, kernel.isByItem).first->second;
   size_t column = table.columns.size();
   table.columns.push_back(term);
-  return name + "[" + (kernel.isByItem ? name + "_width * " + row + " + " + std::to_string(column)
-                                       : std::to_string(column * items) + " + " + row) + "]";
+  return name + "[" +
+         (kernel.isByItem
+              ? name + "_width * " + row + " + " + std::to_string(column)
+              : std::to_string(column * items) + " + " + row) +
+         "]";
 }
 
 void Writer::addAssignment(const std::string &name, const Term &value,
@@ -133,17 +138,16 @@ void Writer::addExpression(const Term &root) {
   std::map<Term, int> uses = {{root, 1 + (root->kind == Node::Branch)}};
   for (const Term &node : nodes)
     for (const Term &operand : node->operands)
-      uses[operand] += 1 + (operand->kind == Node::Branch && node->kind != Node::Branch);
+      uses[operand] +=
+          1 + (operand->kind == Node::Branch && node->kind != Node::Branch);
   variables.clear();
   body += "\n";
-  // LLVM's scheduler takes quadratic time in a block, so a test ends each.
-  if (results.size() % expressionsPerBlock == 0)
-    body += "    if spare.size != " + std::to_string(results.size()) + ":\n";
-  const std::string indent(8, ' ');
+  const std::string indent(4, ' ');
   for (const Term &node : nodes) {
     std::string name = "x" + std::to_string(variables.size());
     if (node->kind == Node::Input)
-      body += indent + name + " = " + addColumn(node, "_in", node->isUniform ? "first" : "item") + "\n";
+      body += indent + name + " = " +
+              addColumn(node, "_in", node->isUniform ? "first" : "item") + "\n";
     else if (uses[node] > 1 && node->kind != Node::Constant)
       addAssignment(name, node, indent);
     else
@@ -187,8 +191,8 @@ static kdsl::AnyArray upload(const kdsl::Device &device, const Table &table,
       uint64_t bits = toBits(table.columns[column]->values[item], table.type);
       std::memcpy(&bytes[table.indexOf(column, item) * size], &bits, size);
     }
-  kdsl::AnyArray array = device.empty(*kdsl::scalarKindNamed(table.type.name()),
-                                      items * width);
+  kdsl::AnyArray array =
+      device.empty(*kdsl::scalarKindNamed(table.type.name()), items * width);
   array.writeBytes(bytes);
   return array;
 }
@@ -212,7 +216,8 @@ std::optional<Kernel::Failure> Kernel::check(const kdsl::Device &device) const {
     arguments.emplace_back(
         arrays.emplace(name, upload(device, table, name.ends_with("_in")))
             .first->second);
-  kdsl::AnyArray spare = device.empty<uint8_t>(isSpecialized ? largeArray : items);
+  kdsl::AnyArray spare =
+      device.empty<uint8_t>(isSpecialized ? largeArray : items);
   arguments.emplace_back(spare);
 
   std::map<std::string, std::vector<std::byte>> stored;

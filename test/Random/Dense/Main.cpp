@@ -12,7 +12,7 @@ static constexpr size_t expressionsPerKernel = 50;
 static Kernel generate(uint64_t seed) {
   Dice dice(seed);
   Kernel kernel = {.hasWideWaves = dice.chance(15),
-                   .isByItem = dice.chance(25),
+                   .isByItem = dice.chance(20),
                    .isSpecialized = dice.chance(60)};
   while (kernel.expressions.size() < expressionsPerKernel)
     kernel.expressions.push_back(Generator(dice).run());
