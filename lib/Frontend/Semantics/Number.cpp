@@ -2,7 +2,7 @@
 
 #include "Number.h"
 
-#include "Arithmetic.h"
+#include "Context.h"
 
 #include "kdsl/Runtime/Report.h"
 
@@ -192,31 +192,9 @@ static mlir::Value castFloat(Context &context, mlir::Value value,
   return context.create<arith::TruncFOp>(type, value);
 }
 
-/// Back ends make a bfloat16 of an integer by way of float32, and so round
-/// twice. This leaves 24 bits at most, and sets the last if any below it was
-/// set, so that the first rounding is exact and the second sees no false tie.
-static Number roundToOdd(Context &context, Number integer) {
-  ScalarKind kind = integer.kind();
-  for (unsigned dropped = 14; dropped + 10 < widthOf(kind); dropped += 14) {
-    Term x{context, integer};
-    Int128 low = (Int128(1) << dropped) - 1, large = Int128(1)
-                                                     << (dropped + 10);
-    Number mask = Number::ofInteger(low, kind);
-    Term odd = (x | ((x & mask) + mask)) & Number::ofInteger(~low, kind);
-    Term isLarge = x > Number::ofInteger(large, kind);
-    if (isSigned(kind))
-      isLarge.value = isLarge | (x < Number::ofInteger(-large, kind));
-    integer = isLarge.choose(odd, x);
-  }
-  return integer;
-}
-
 /// Both types are real, and differ.
 static mlir::Value castComputed(Context &context, const Number &number,
                                 ScalarKind to) {
-  if (to == ScalarKind::BFloat16 && isInteger(number.kind()))
-    return castInteger(context, roundToOdd(context, number).ssa, number.kind(),
-                       to);
   if (to != ScalarKind::Bool)
     return (number.isIntegral() ? castInteger : castFloat)(context, number.ssa,
                                                            number.kind(), to);

@@ -164,6 +164,27 @@ void repairs::removeFence(Instruction &op) {
   op.eraseFromParent();
 }
 
+/// Leaves 24 bits at most, and sets the last if any below it was set. The first
+/// rounding is then exact, and the second sees no false tie.
+void repairs::roundToOddForBFloat(Instruction &op) {
+  if (!isa<SIToFPInst, UIToFPInst>(op) || !op.getType()->getScalarType()->isBFloatTy())
+    return;
+  IRBuilder<> b(&op);
+  Value *x = op.getOperand(0);
+  Type *type = x->getType();
+  // A bfloat16 has 8 digits, and two more decide how it is rounded.
+  constexpr unsigned kept = 10, step = 24 - kept;
+  Value *size = isa<SIToFPInst>(op) ? b.CreateBinaryIntrinsic(Intrinsic::abs, x, b.getFalse()) : x;
+  for (unsigned dropped = step; dropped + kept < type->getScalarSizeInBits(); dropped += step) {
+    Value *low = ConstantInt::get(type, maskTrailingOnes<uint64_t>(dropped));
+    Value *sticky = b.CreateAdd(b.CreateAnd(x, low), low);
+    Value *odd = b.CreateAnd(b.CreateOr(x, sticky), b.CreateNot(low));
+    Value *large = ConstantInt::get(type, uint64_t(1) << (dropped + kept));
+    x = b.CreateSelect(b.CreateICmpUGT(size, large), odd, x);
+  }
+  op.setOperand(0, x);
+}
+
 void repairs::keepChoiceBetweenZeros(Instruction &op) {
   Value *a = nullptr, *b = nullptr;
   if (!isa<SelectInst>(op) || !op.getType()->isFPOrFPVectorTy() ||

@@ -105,6 +105,9 @@ static constexpr Workarounds::Workaround workarounds[] = {
      .onIR = onEach<removeFence>,
      .before = afterOptimizer},
 
+    // An integer becomes a bfloat16 by way of float32, and is rounded twice.
+    {.name = "bfloat-rounding", .isUniversal = true, .onIR = onEach<roundToOddForBFloat>, .before = afterOptimizer},
+
     // `b if b < a else a` becomes a minimum instruction, which orders the zeros
     // by their signs.
     {.name = "zero-extreme",

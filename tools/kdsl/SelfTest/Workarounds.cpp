@@ -86,6 +86,11 @@ static Reproducers wrongFloats() {
     out[i] = float16(uint32(a[i]) << 20)
 )", {{1}}, {INFINITY}},
 
+{"bfloat-rounding", "an integer just below a tie", "gfx942",
+ "a: uint32[::1], out: bfloat16[::1]", R"(
+    out[i] = float64(a[i])
+)", {{0xff7fffff}}, {0xff000000}},
+
 {"zero-extreme", "the minimum of 0 and -0", "gfx942",
  "a: float32[::1], out: uint32[::1]", R"(
     out[i] = kdsl.bitcast(min(float32(0), a[i]), uint32)
