@@ -134,6 +134,19 @@ void repairs::obscureAddends(Instruction &op) {
       obscure(operand);
 }
 
+void repairs::widenShortCountOfZeros(Instruction &op) {
+  unsigned width = op.getType()->getScalarSizeInBits();
+  if (!match(&op, m_Intrinsic<Intrinsic::ctlz>()) || width >= 32)
+    return;
+  IRBuilder<> b(&op);
+  Value *count = b.CreateBinaryIntrinsic(
+      Intrinsic::ctlz, b.CreateZExt(op.getOperand(0), b.getInt32Ty()),
+      op.getOperand(1));
+  op.replaceAllUsesWith(
+      b.CreateTrunc(b.CreateSub(count, b.getInt32(32 - width)), op.getType()));
+  op.eraseFromParent();
+}
+
 static bool isConversionToHalf(const Instruction &op) {
   return isa<FPTruncInst, SIToFPInst, UIToFPInst>(op) &&
          op.getType()->getScalarType()->isHalfTy();
@@ -167,15 +180,19 @@ void repairs::removeFence(Instruction &op) {
 /// Leaves 24 bits at most, and sets the last if any below it was set. The first
 /// rounding is then exact, and the second sees no false tie.
 void repairs::roundToOddForBFloat(Instruction &op) {
-  if (!isa<SIToFPInst, UIToFPInst>(op) || !op.getType()->getScalarType()->isBFloatTy())
+  if (!isa<SIToFPInst, UIToFPInst>(op) ||
+      !op.getType()->getScalarType()->isBFloatTy())
     return;
   IRBuilder<> b(&op);
   Value *x = op.getOperand(0);
   Type *type = x->getType();
   // A bfloat16 has 8 digits, and two more decide how it is rounded.
   constexpr unsigned kept = 10, step = 24 - kept;
-  Value *size = isa<SIToFPInst>(op) ? b.CreateBinaryIntrinsic(Intrinsic::abs, x, b.getFalse()) : x;
-  for (unsigned dropped = step; dropped + kept < type->getScalarSizeInBits(); dropped += step) {
+  Value *size = isa<SIToFPInst>(op)
+                    ? b.CreateBinaryIntrinsic(Intrinsic::abs, x, b.getFalse())
+                    : x;
+  for (unsigned dropped = step; dropped + kept < type->getScalarSizeInBits();
+       dropped += step) {
     Value *low = ConstantInt::get(type, maskTrailingOnes<uint64_t>(dropped));
     Value *sticky = b.CreateAdd(b.CreateAnd(x, low), low);
     Value *odd = b.CreateAnd(b.CreateOr(x, sticky), b.CreateNot(low));

@@ -13,6 +13,7 @@ void obscureNumerator(llvm::Instruction &op);
 void undoWideProduct24(llvm::Instruction &op);
 void obscureSignBytes(llvm::Instruction &op);
 void obscureAddends(llvm::Instruction &op);
+void widenShortCountOfZeros(llvm::Instruction &op);
 void fenceShortConversions(llvm::Function &function);
 void removeFence(llvm::Instruction &op);
 void roundToOddForBFloat(llvm::Instruction &op);

@@ -86,6 +86,12 @@ static constexpr Workarounds::Workaround workarounds[] = {
     // all three (204362).
     {.name = "carry-out", .onIR = onEach<obscureAddends>, .before = selection},
 
+    // `-1 if x == 0 else clz(x)` counts the zeros of 32 bits, though `x` has
+    // fewer. No upstream fix is known.
+    {.name = "short-clz",
+     .onIR = onEach<widenShortCountOfZeros>,
+     .before = selection},
+
     // SDWA extends the sign of a 16-bit shift to 32 bits (198491), and combines
     // two selections wrongly (218512).
     {.name = "sdwa", .passOff = "si-peephole-sdwa"},
@@ -106,7 +112,10 @@ static constexpr Workarounds::Workaround workarounds[] = {
      .before = afterOptimizer},
 
     // An integer becomes a bfloat16 by way of float32, and is rounded twice.
-    {.name = "bfloat-rounding", .isUniversal = true, .onIR = onEach<roundToOddForBFloat>, .before = afterOptimizer},
+    {.name = "bfloat-rounding",
+     .isUniversal = true,
+     .onIR = onEach<roundToOddForBFloat>,
+     .before = afterOptimizer},
 
     // `b if b < a else a` becomes a minimum instruction, which orders the zeros
     // by their signs.

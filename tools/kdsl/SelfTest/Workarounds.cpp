@@ -68,6 +68,12 @@ static Reproducers wrongIntegers() {
     out[2 * i], out[2 * i + 1] = t, t < x
 )", {{0xffffffff}, {2}, {1}, {1}}, {0x100000002, 0}},
 
+{"short-clz", "the leading zeros of an int16, or -1", "gfx942",
+ "a: int16[::1], out: int16[::1]", R"(
+    x = a[i]
+    out[i] = int16(-1) if x == 0 else kdsl.clz(x)
+)", {{0x100, 0}}, {7, -1}, 2},
+
 {"sdwa", "a 16-bit shift, widened without its sign", "gfx942",
  "a: uint32[::1], b: uint32[::1], out: uint32[::1]", R"(
     out[i] = b[i] ^ uint32(uint16(int16(a[i]) >> 8))
