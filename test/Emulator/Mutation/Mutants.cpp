@@ -5,11 +5,14 @@
 
 #include <cstring>
 #include <elf.h>
+#include <fcntl.h>
 #include <filesystem>
 #include <fstream>
 #include <optional>
 #include <set>
+#include <spawn.h>
 #include <sstream>
+#include <sys/wait.h>
 #include <unistd.h>
 
 using namespace kdsl::test;
@@ -29,18 +32,31 @@ struct Instruction {
 };
 } // namespace
 
+static bool runObjdump(std::string object, const std::string &listing) {
+  std::string program = KDSL_OBJDUMP, option = "-d";
+  char *arguments[] = {program.data(), option.data(), object.data(), nullptr};
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, listing.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  pid_t child = 0;
+  int status = posix_spawn(&child, program.c_str(), &actions, nullptr,
+                           arguments, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  return status == 0 && waitpid(child, &status, 0) == child && status == 0;
+}
+
 static std::vector<Instruction> disassemble(const std::string &codeObject) {
   std::string stem = std::filesystem::temp_directory_path() /
                      ("kdsl-mutants-" + std::to_string(getpid()));
   std::string object = stem + ".o", listing = stem + ".s";
   std::ofstream(object, std::ios::binary) << codeObject;
-  std::string command = KDSL_OBJDUMP " -d '" + object + "' >'" + listing + "'";
-  int status = std::system(command.c_str());
+  bool succeeded = runObjdump(object, listing);
   std::ifstream file(listing);
   std::filesystem::remove(object);
   std::filesystem::remove(listing);
-  if (status != 0)
-    throw std::runtime_error("this failed: " + command);
+  if (!succeeded)
+    throw std::runtime_error(KDSL_OBJDUMP " failed");
 
   // "\ts_waitcnt lgkmcnt(0)   // 000000001608: BF8CC07F"
   std::vector<Instruction> code;
