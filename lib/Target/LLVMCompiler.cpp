@@ -158,6 +158,8 @@ LogicalResult LLVMCompiler::translate(Operation *source) {
   return guard([&] {
     module = translateModuleToLLVMIR(source, *context, "kdsl");
     hasFailed |= !module;
+    if (module)
+      workarounds.rewriteBeforeOptimizer(*module);
   });
 }
 
@@ -200,7 +202,6 @@ LogicalResult LLVMCompiler::link(StringRef path) {
 
 LogicalResult LLVMCompiler::optimize(LateRewrite rewrite) {
   return guard([&] {
-    workarounds.rewriteBeforeOptimizer(*module);
     runOptimizer(*module, *machine, rewrite);
     workarounds.rewriteAfterOptimizer(*module);
   });

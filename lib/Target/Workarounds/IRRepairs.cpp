@@ -169,12 +169,14 @@ void repairs::fenceShortConversions(Function &function) {
     }
 }
 
-/// AMD's back end cannot take one on a uniform value.
-void repairs::removeFence(Instruction &op) {
-  if (!match(&op, m_Intrinsic<Intrinsic::arithmetic_fence>()))
+/// The select no longer seems to choose between what is compared.
+void repairs::fenceComparedFloat(Instruction &op) {
+  auto *test = dyn_cast<FCmpInst>(&op);
+  if (!test || test->isCommutative() || test->hasNoNaNs())
     return;
-  op.replaceAllUsesWith(op.getOperand(0));
-  op.eraseFromParent();
+  Use &operand = op.getOperandUse(isa<Constant>(op.getOperand(0)));
+  operand.set(
+      IRBuilder<>(&op).CreateArithmeticFence(operand, operand->getType()));
 }
 
 /// Leaves 24 bits at most, and sets the last if any below it was set. The first

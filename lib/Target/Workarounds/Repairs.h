@@ -15,7 +15,7 @@ void obscureSignBytes(llvm::Instruction &op);
 void obscureAddends(llvm::Instruction &op);
 void widenShortCountOfZeros(llvm::Instruction &op);
 void fenceShortConversions(llvm::Function &function);
-void removeFence(llvm::Instruction &op);
+void fenceComparedFloat(llvm::Instruction &op);
 void roundToOddForBFloat(llvm::Instruction &op);
 void keepChoiceBetweenZeros(llvm::Instruction &op);
 void obscureShortSign(llvm::Instruction &op);

@@ -106,10 +106,13 @@ static constexpr Workarounds::Workaround workarounds[] = {
      .isUniversal = true,
      .onIR = fenceShortConversions,
      .before = theOptimizer},
-    {.name = "half-range",
+
+    // `min(K, min(x, K))` becomes `min(x, K)`, though only the first gives K
+    // for a NaN.
+    {.name = "nested-extreme",
      .isUniversal = true,
-     .onIR = onEach<removeFence>,
-     .before = afterOptimizer},
+     .onIR = onEach<fenceComparedFloat>,
+     .before = theOptimizer},
 
     // An integer becomes a bfloat16 by way of float32, and is rounded twice.
     {.name = "bfloat-rounding",
@@ -259,6 +262,13 @@ void Workarounds::rewriteBeforeOptimizer(Module &module) const {
 }
 
 void Workarounds::rewriteAfterOptimizer(Module &module) const {
+  // The fences have done their job, and AMD's back end cannot take them.
+  for (Function &function : module)
+    if (function.getIntrinsicID() == Intrinsic::arithmetic_fence)
+      for (User *fence : make_early_inc_range(function.users())) {
+        fence->replaceAllUsesWith(fence->getOperand(0));
+        cast<Instruction>(fence)->eraseFromParent();
+      }
   rewriteBefore(afterOptimizer, module);
 }
 

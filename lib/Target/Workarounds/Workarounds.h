@@ -33,12 +33,14 @@ public:
   void addPasses(mlir::OpPassManager &passes) const;
   /// What to switch off in the chip, each after a comma: ",-dot7-insts".
   std::string getFeatures() const;
+  /// For the kernel's own code, before any library is linked.
   void rewriteBeforeOptimizer(llvm::Module &module) const;
   void rewriteAfterOptimizer(llvm::Module &module) const;
   /// Whether code generation must do without the pass `name`.
   bool leavesOut(llvm::StringRef name) const;
   /// What to run ahead of that pass.
-  llvm::SmallVector<llvm::Pass *> createPassesBefore(llvm::StringRef name) const;
+  llvm::SmallVector<llvm::Pass *>
+  createPassesBefore(llvm::StringRef name) const;
 
   struct Workaround;
 

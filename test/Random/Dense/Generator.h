@@ -55,6 +55,7 @@ private:
   Term castChain(Type type);
   Term logic(Type type);
   Term highProduct(Type type);
+  Term quotient(Type type);
   Term distance(Type type);
   Term chooseByComparison(Type type);
   Term branches(Type type);

@@ -12,9 +12,11 @@ static Type unsignedOf(Type type) { return {Type::Unsigned, type.bits}; }
 
 Term Generator::idiom(Type type) {
   using G = Generator;
-  // Branches are slow to compile.
+  // These two are slow to compile.
   if (dice.chance(type.isFloat() ? 10 : 4))
     return branches(type);
+  if (type.isInteger() && dice.chance(2))
+    return quotient(type);
   auto chosen =
       type.isFloat()
           ? dice.pick({&G::sumOfProducts, &G::clamp, &G::castChain,
@@ -144,10 +146,14 @@ Term Generator::carry(Type type) {
   case 0: // Saturating.
     return select(carried, constant(word, {adds ? word.max() : 0}), result);
   case 1: { // A carry in, and a carry out.
-    Term in = cast(word, condition(0));
+    Term lower = leaf(word);
+    Term in = cast(word, dice.chance(60)
+                             ? binary(Less, lower + freshInput(word), lower)
+                             : condition(0));
     Term total = remember(adds ? result + in : result - in);
     Term out = adds ? binary(Less, total, result) : binary(Less, result, in);
-    return c + (dice.chance(50) ? out | carried : out);
+    return (dice.chance(50) ? c : cast(type, total)) +
+           (dice.chance(50) ? out | carried : out);
   }
   case 2: // By way of a wider type.
     return c + (binary(adds ? Add : Subtract, cast(uint64, a), b) >>
@@ -211,7 +217,10 @@ Term Generator::castChain(Type type) {
 
 /// Each step takes the one before it, and any earlier value.
 Term Generator::logic(Type type) {
-  std::vector<Term> values = {small(type), leaf(type), operand(type, 0)};
+  // The upper bits of a widened value are constants.
+  Type first = dice.chance(30) ? dice.pick({uint8, uint16, uint32}) : type;
+  std::vector<Term> values = {cast(type, small(first)), leaf(type),
+                              operand(type, 0)};
   Term last = values[0];
   auto perhapsInverted = [&](Term x) {
     if (!dice.chance(30))
@@ -232,19 +241,33 @@ Term Generator::logic(Type type) {
 
 Term Generator::highProduct(Type type) {
   Type wide = {type.kind, std::min(2 * type.bits, 64)};
-  int bits = dice.pick({wide.bits / 2, wide.bits / 2, 24, 23, 25});
+  int bits = dice.pick({wide.bits / 2, 24, 24, 24, 23, 25});
+  int spare = wide.bits - bits, style = dice.below(3);
   auto factor = [&] {
     Term x = cast(wide, small({integerType().kind, wide.bits / 2}));
-    int spare = wide.bits - bits;
-    return spare <= 0 || dice.chance(40) ? x
-           : dice.chance(50)             ? x & ones(bits)
-                                         : x << spare >> spare;
+    return spare <= 0 || style == 0 || dice.chance(10) ? x
+           : style == 1                                ? x & ones(bits)
+                                                       : x << spare >> spare;
   };
   Term a = factor();
   Term product = remember(a * (dice.chance(70) ? factor() : operand(wide, 0)));
-  if (dice.chance(40))
+  if (dice.chance(55))
     product = product + operand(wide, 0);
-  return dice.chance(65) ? product >> wide.bits / 2 : product;
+  return dice.chance(45) ? product >> wide.bits / 2 : product;
+}
+
+/// Divisions have short cuts for operands of few bits.
+Term Generator::quotient(Type type) {
+  int bits = dice.pick({16, 22, 23, 24, 24, 24, 25, 31, 32});
+  bool isSigned = dice.chance(35);
+  auto narrow = [&] {
+    Term x = freshInput(type.bits < 32 ? int32 : type);
+    int spare = x->type.bits - bits;
+    return isSigned ? x << spare >> spare : x & ones(bits);
+  };
+  Term a = narrow(),
+       b = dice.chance(60) ? narrow() : leaf(dice.pick({int8, uint8, uint16}));
+  return cast(type, binary(dice.pick({FloorDivide, Modulo}), a, b));
 }
 
 Term Generator::distance(Type type) {
@@ -293,7 +316,8 @@ Term Generator::branches(Type type) {
     Term other = arm();
     if (dice.chance(50))
       std::swap(result, other);
-    result = make(Node::Branch, type, {condition(dice.below(2)), result, other});
+    result =
+        make(Node::Branch, type, {condition(dice.below(2)), result, other});
   }
   return result;
 }

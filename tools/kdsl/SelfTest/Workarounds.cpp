@@ -97,6 +97,11 @@ static Reproducers wrongFloats() {
     out[i] = float64(a[i])
 )", {{0xff7fffff}}, {0xff000000}},
 
+{"nested-extreme", "a NaN under two minima", "gfx942",
+ "a: float32[::1], out: float32[::1]", R"(
+    out[i] = min(float32(3), min(a[i], float32(3)))
+)", {{NAN}}, {3}},
+
 {"zero-extreme", "the minimum of 0 and -0", "gfx942",
  "a: float32[::1], out: uint32[::1]", R"(
     out[i] = kdsl.bitcast(min(float32(0), a[i]), uint32)
