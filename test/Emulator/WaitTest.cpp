@@ -72,6 +72,7 @@ TEST_P(Waits, WaitStatesAndAluWaits) {
     expectNeeded("permlane", {"v_cmpx", "permlane"});
   } else if (generation == 12) {
     expectNeeded("from_scalar", {"s20 is read", "s_wait_alu sa_sdst(0)"});
+    expectNeeded("scalar_read_waits", {"s20 is read", "va_sdst(0)"});
     expectNeeded("from_vector", {"s20 is read", "s_wait_alu va_sdst(0)"});
   } else if (generation != 9) {
     GTEST_SKIP() << "none are modelled for this chip";

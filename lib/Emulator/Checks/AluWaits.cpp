@@ -56,7 +56,7 @@ void AluWaits::checkTranscendentals(const Effects &effects) {
 }
 
 void AluWaits::readScalar(const Effects &effects, unsigned index) {
-  bool isVcc = index >= sgpr::vcc;
+  bool isVcc = vccBits()[index];
   if (effects.unit == Unit::Scalar)
     fromVector &= isVcc ? ~vccBits() : vccBits();
   else
@@ -94,7 +94,7 @@ void AluWaits::checkScalars(const Effects &effects) {
     if (!readByVector[index / 2])
       return;
     // VCC counts as one register, which only its last writer holds up.
-    if (index >= sgpr::vcc)
+    if (vccBits()[index])
       (effects.unit == Unit::Scalar ? fromVector : fromScalar) &= ~vccBits();
     (effects.unit == Unit::Scalar ? fromScalar : fromVector).set(index);
     writers[index] = &effects;

@@ -37,6 +37,8 @@ std::string emu::nameOfRegister(unsigned half, const Machine &machine) {
     return "exec";
   if (index >= sgpr::m0)
     return index == sgpr::m0 ? "m0" : "the mode";
+  if (index >= sgpr::ttmp)
+    return "ttmp" + std::to_string(index - sgpr::ttmp);
   return index >= sgpr::vcc ? "vcc" : "s" + std::to_string(index);
 }
 
@@ -76,6 +78,9 @@ static std::optional<RegisterRun> runNamed(StringRef name,
     return RegisterRun::scalar(sgpr::m0, 1);
 
   unsigned index = 0, words = name.count("GPR");
+  if (StringRef number = name;
+      number.consume_front("TTMP") && !number.consumeInteger(10, index))
+    return RegisterRun::scalar(sgpr::ttmp + index, name.count("TTMP"));
   StringRef rest = name.substr(1);
   if (!rest.consume_front("GPR") || rest.consumeInteger(10, index))
     return std::nullopt;

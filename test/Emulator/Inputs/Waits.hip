@@ -19,7 +19,7 @@
 // %0 and %1 point at global memory, %2 at LDS, and %3 is a flat address of LDS.
 #define RUN(text)                                                              \
   asm volatile(DRAIN text "\n" DRAIN ::"v"(data), "s"(data), "v"(0), "v"(cell) \
-               : "v10", "v11", "v12", "v13", "s20", "s21", "vcc", "memory")
+               : "v10", "v11", "v12", "v13", "s20", "s21", "vcc", "scc", "memory")
 #define CASE(name, first, enough, tooLittle, second)                           \
   KERNEL name(U32 *data, U64 isRight) {                                        \
     SHARED U32 cell[1];                                                        \
@@ -68,6 +68,7 @@ CASE(transcendental, "v_rcp_f32 v10, v10", ALU(va_vdst), "s_nop 7", "v_mov_b32 v
 CASE(permlane, "v_cmpx_eq_u32 0, %2", "v_mov_b32 v10, v10", "v_nop", "v_permlanex16_b32 v10, v10, 0, 0")
 #elif defined(__GFX12__)
 CASE(from_scalar, "v_mov_b32 v10, s20\ns_mov_b32 s20, 0", ALU(sa_sdst), ALU(va_sdst), "v_mov_b32 v10, s20")
+CASE(scalar_read_waits, "v_mov_b32 v10, ttmp9\nv_mov_b32 v10, s20\nv_readfirstlane_b32 s20, v11", "s_cmp_eq_u32 ttmp9, 0", "s_cmp_eq_u32 0, 0", "v_mov_b32 v10, s20")
 CASE(from_vector, "v_mov_b32 v10, s20\nv_readfirstlane_b32 s20, v11", ALU(va_sdst), ALU(sa_sdst), "v_mov_b32 v10, s20")
 #endif
 // clang-format on
