@@ -16,6 +16,7 @@ kdsl_add_component(target PCH mlir SOURCES
   Optimizer.cpp
   PassBudget.cpp
   PtxRepairs.cpp
+  PtxRewrites.cpp
   Resources.cpp
   Target.cpp
   WideShuffles.cpp

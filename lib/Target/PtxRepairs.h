@@ -23,19 +23,7 @@ void maskWideShiftCounts(llvm::Module &module);
 /// Run it after the optimiser too.
 void disguiseMinimaWithOne(llvm::Module &module);
 
-/// Replaces the instructions that ptxas 13 gets wrong. Instruction
-/// selection makes them from other operations, so this edits text.
-///
-/// It takes the `abs` of any integer to be positive, even of the least one.
-///
-/// Where a store keeps only the low bits of a register that holds a float, it
-/// converts the value instead.
-///
-/// It computes a 16-bit `neg` and `abs` in 32 bits and takes the result for
-/// sign-extended, so that -32768 gives 32768. A product with -1 does wrap.
-///
-/// It makes a 16-bit `min` and `max` work on two halves of a word, and may then
-/// take a comparison's result from the half that is not in use.
+/// Replaces the instructions that ptxas 13 gets wrong.
 std::string repairInstructions(llvm::StringRef ptx);
 
 } // namespace kdsl::target

@@ -110,6 +110,9 @@ static void findRegisters(const Disassembled &code, const Machine &machine,
       (index < description.getNumDefs() ? effects.writes : effects.reads)
           .push_back(*run);
   }
+  // The tied source of `s_bitset` is missing from the decoded instruction.
+  if (effects.startsWith("s_bitset"))
+    llvm::append_range(effects.reads, effects.writes);
 
   // The tables give the masks 64 lanes, whatever the wave has.
   auto addImplicit = [&](Registers &to, RegisterRun run) {

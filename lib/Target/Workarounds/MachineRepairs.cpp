@@ -70,13 +70,15 @@ static bool mayBeReversed(const MachineInstr &op) {
 
 /// DPP is folded into all the users of a move or into none, and never into a
 /// copy.
-void repairs::keepDppFromReversedOperands(MachineFunction &function) {
+static void keepDppFrom(bool (*isAtRisk)(const MachineInstr &),
+                        MachineFunction &function) {
+  using namespace repairs;
   MachineRegisterInfo &registers = function.getRegInfo();
   auto needsCopy = [&](const MachineInstr &user) {
     return user.isRegSequence() ? any_of(registers.use_nodbg_instructions(
                                              user.getOperand(0).getReg()),
-                                         mayBeReversed)
-                                : mayBeReversed(user);
+                                         isAtRisk)
+                                : isAtRisk(user);
   };
   for (MachineBasicBlock &block : function)
     for (MachineInstr &op : block) {
@@ -90,6 +92,18 @@ void repairs::keepDppFromReversedOperands(MachineFunction &function) {
       op.getOperand(0).setReg(moved);
       buildBefore(*op.getNextNode(), "COPY").addDef(result).addReg(moved);
     }
+}
+
+void repairs::keepDppFromReversedOperands(MachineFunction &function) {
+  keepDppFrom(mayBeReversed, function);
+}
+
+void repairs::keepDppFromWideningConversions(MachineFunction &function) {
+  keepDppFrom(
+      [](const MachineInstr &op) {
+        return nameOf(op).starts_with("V_CVT_F64");
+      },
+      function);
 }
 
 /// The number of a vector register, or of the first of several.
@@ -192,7 +206,9 @@ void repairs::keepFirstWaitsOfLoops(MachineFunction &function) {
   DenseMap<Kind, DenseMap<MachineBasicBlock *, MachineInstr *>> firstWaits;
   for (MachineBasicBlock &block : function)
     for (MachineInstr &op : block)
-      if (nameOf(op).ends_with("_soft"))
+      // Kernels neither sample images nor trace rays.
+      if (nameOf(op).ends_with("_soft") && !nameOf(op).contains("SAMPLECNT") &&
+          !nameOf(op).contains("BVHCNT"))
         firstWaits[{op.getOpcode(),
                     op.getOperand(op.getNumExplicitOperands() - 1).getImm()}]
             .try_emplace(&block, &op);

@@ -30,6 +30,7 @@ void allowClobbersAfterAcquires(llvm::Function &function);
 // MachineRepairs.cpp
 void keepLiveConditionCodes(llvm::MachineFunction &function);
 void keepDppFromReversedOperands(llvm::MachineFunction &function);
+void keepDppFromWideningConversions(llvm::MachineFunction &function);
 void separateSourcesOfOneParity(llvm::MachineFunction &function);
 void waitForWriteBacks(llvm::MachineFunction &function);
 void keepFirstWaitsOfLoops(llvm::MachineFunction &function);

@@ -99,9 +99,8 @@ static constexpr Workarounds::Workaround workarounds[] = {
     // Wrong floats. No upstream fix is known where no number is given.
 
     // The optimizer takes float16 to hold any number of few enough digits,
-    // whatever its size. It drops the conversion in `float32(float16(n <<
-    // 20))`,
-    // and computes `float16(float32(a) * float32(b))` of bfloat16 in float16.
+    // whatever its size. So `float32(float16(n << 20))` loses its rounding,
+    // and `float16(float32(a) * float32(b))` of bfloat16 is done in float16.
     {.name = "half-range",
      .isUniversal = true,
      .onIR = fenceShortConversions,
@@ -192,6 +191,11 @@ static constexpr Workarounds::Workaround workarounds[] = {
     // other operand than the manuals say (216835).
     {.name = "reversed-dpp",
      .onMachineCode = keepDppFromReversedOperands,
+     .before = "gcn-dpp-combine"},
+
+    // DPP is folded into a conversion to float64, which cannot have it.
+    {.name = "wide-dpp",
+     .onMachineCode = keepDppFromWideningConversions,
      .before = "gcn-dpp-combine"},
 
     // Dual issue can read a stale register, if both halves take the same

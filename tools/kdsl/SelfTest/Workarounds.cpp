@@ -226,6 +226,11 @@ static Reproducers wrongLanes() {
     out[i] = b[i] - kdsl.activelanepermute(a[i], kdsl.lane_id() ^ 1)
 )", {{1, 2, 3, 4}, {10, 20, 30, 40}}, {8, 19, 26, 37}, 4},
 
+{"wide-dpp", "a neighbour's value, as float64", "gfx1201",
+ "a: int32[::1], out: float64[::1]", R"(
+    out[i] = kdsl.activelanepermute(a[i], kdsl.lane_id() ^ 1)
+)", {{1, 2, 3, 4}}, {2, 1, 4, 3}, 4},
+
 {"dual-parity", "sums and products side by side", "gfx1100",
  "a: float32[::1], b: float32[::1], out: float32[::1]", R"(
     x, y = kdsl.local.array(8, float32), kdsl.local.array(8, float32)

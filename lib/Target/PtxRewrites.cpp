@@ -1,0 +1,165 @@
+// Replaces the PTX that ptxas 13 gets wrong. Statement selection makes these
+// instructions from other operations, so this edits text.
+
+#include "PtxRepairs.h"
+
+#include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace {
+/// An instruction has a line of its own, such as "neg.s16 %rs2, %rs1;".
+struct Statement {
+  explicit Statement(StringRef line) : line(line) {
+    auto [head, rest] = line.ltrim().split(' ');
+    opcode = head;
+    std::tie(result, sources) = rest.trim(" \t;").split(", ");
+  }
+
+  StringRef line, opcode, result, sources;
+};
+
+/// For each register, the opcodes of the instructions that read it.
+class Readers {
+public:
+  explicit Readers(StringRef ptx) {
+    for (StringRef line : split(ptx, '\n')) {
+      Statement op(line);
+      for (StringRef source : split(op.sources, ", "))
+        if (source.starts_with("%r"))
+          opcodes[source].push_back(op.opcode);
+    }
+  }
+
+  bool include(StringRef source, ArrayRef<StringRef> wanted) const {
+    auto found = opcodes.find(source);
+    return found != opcodes.end() &&
+           any_of(found->second, [&](StringRef opcode) {
+             return is_contained(wanted, opcode);
+           });
+  }
+
+private:
+  DenseMap<StringRef, SmallVector<StringRef, 2>> opcodes;
+};
+} // namespace
+
+/// Whether ptxas may combine `op` wrongly with an instruction that reads it.
+static bool isCombinedWrongly(const Statement &op, const Readers &readers) {
+  // A minimum or maximum of three values drops the negation of the second.
+  if (op.opcode == "neg.s32")
+    return readers.include(op.result,
+                           {"min.s32", "max.s32", "min.u32", "max.u32"});
+  // The high half of a product, less a 64-bit value, loses a carry.
+  if (op.opcode == "mul.hi.s32" || op.opcode == "mul.hi.u32")
+    return readers.include(op.result, {"cvt.u64.u32"});
+  // `(x << k) + (x >> 64 - k)` becomes a rotation, though the sign is shifted
+  // in.
+  return op.opcode == "shr.s64" && readers.include(op.result, {"add.s64"}) &&
+         readers.include(op.sources.split(',').first, {"shl.b64"});
+}
+
+/// ptxas does not look through a permutation of bytes, even the identity.
+static std::string hideResult(const Statement &op) {
+  return formatv(op.opcode.ends_with("64")
+                     ? "{0} {{ .reg .b32 %low, %high; mov.b64 {{%low, %high}, "
+                       "{1}; prmt.b32 %low, %low, 0, 0x3210; mov.b64 {1}, "
+                       "{{%low, %high}; }"
+                     : "{0} prmt.b32 {1}, {1}, 0, 0x3210;",
+                 op.line, op.result);
+}
+
+/// Where ptxas knows the sign of a float32, it forgets that it may be a NaN,
+/// and takes `abs(x) >= 0` for true. It leaves the opposite test alone.
+static std::string repairComparison(const Statement &op) {
+  for (auto [test, opposite] : {std::pair("setp.lt.f32", "geu"),
+                                {"setp.le.f32", "gtu"},
+                                {"setp.gt.f32", "leu"},
+                                {"setp.ge.f32", "ltu"}})
+    if (op.opcode == test && op.sources.contains("0f"))
+      return formatv("\tsetp.{0}.f32 \t{1}, {2}; not.pred {1}, {1};", opposite,
+                     op.result, op.sources);
+  return op.line.str();
+}
+
+/// Where a store keeps only the low bits of a register that holds a float,
+/// ptxas converts the value instead. This first converts each such source to
+/// an integer of another size. `line` is like
+/// "st.global.v2.b8 [%rd1], {%rs1, %rs2};".
+static std::string repairStore(StringRef line) {
+  auto [target, sources] = line.rtrim(';').split("], ");
+  unsigned stored = 0;
+  target.split(' ').first.rsplit('.').second.drop_front().consumeInteger(
+      10, stored);
+  std::string conversions;
+  SmallVector<std::string> values;
+  for (StringRef source : split(sources.trim("{}"), ", ")) {
+    unsigned held = source.starts_with("%rs")   ? 16
+                    : source.starts_with("%rd") ? 64
+                    : source.starts_with("%r")  ? 32
+                                                : 0;
+    values.push_back(held > stored ? formatv("%low{0}", values.size()).str()
+                                   : source.str());
+    if (held > stored)
+      conversions += formatv(".reg .b{0} {1}; cvt.u{0}.u{2} {1}, {3}; ",
+                             held == 32 ? 16 : 32, values.back(), held, source);
+  }
+  if (conversions.empty())
+    return line.str();
+  std::string list = join(values, ", ");
+  return formatv("\t{{ {0}{1}], {2}; }", conversions, target.ltrim(),
+                 values.size() > 1 ? "{" + list + "}" : list);
+}
+
+/// ptxas makes a 16-bit `min` and `max` work on two halves of a word, and may
+/// then take a comparison's result from the half that is not in use. `opcode`
+/// is like "min.s16".
+static std::string compareWidely(StringRef opcode, StringRef result,
+                                 StringRef a, StringRef b) {
+  return formatv("{{ .reg .b32 %a, %b; cvt.{1}32.{1}16 %a, {3}; "
+                 "cvt.{1}32.{1}16 %b, {4}; {0}.{1}32 %a, %a, %b; "
+                 "cvt.u16.u32 {2}, %a; }",
+                 opcode.take_front(3), opcode[4], result, a, b);
+}
+
+static std::string repair(const Statement &op, const Readers &readers) {
+  if (isCombinedWrongly(op, readers))
+    return hideResult(op);
+  if (op.opcode.starts_with("st."))
+    return repairStore(op.line);
+  if (op.opcode.starts_with("setp."))
+    return repairComparison(op);
+  // A choice between 1 or -1 and -0.0 is made of integers, and gives +0.0.
+  if (op.opcode == "selp.f32" && op.sources.contains("0f80000000"))
+    return formatv("\tselp.b32 \t{0}, {1};", op.result, op.sources);
+  // A product that is then scaled by a power of two is rounded only once, and
+  // so overflows later than on other devices.
+  if (op.opcode == "mul.f32" && readers.include(op.result, {"mul.f32"}))
+    return formatv("\tmul.rn.f32 \t{0}, {1};", op.result, op.sources);
+  // The `abs` of any integer is taken for positive, even of the least one.
+  if (op.opcode == "abs.s32" || op.opcode == "abs.s64")
+    return formatv("\tsad.{0} \t{1}, {2}, 0, 0;", op.opcode.take_back(3),
+                   op.result, op.sources);
+  auto [a, b] = op.sources.split(", ");
+  if (is_contained({"min.s16", "max.s16", "min.u16", "max.u16"}, op.opcode))
+    return "\t" + compareWidely(op.opcode, op.result, a, b);
+  // A 16-bit `neg` and `abs` are computed in 32 bits, and the result is taken
+  // for sign-extended, so that -32768 gives 32768. A product with -1 does wrap.
+  if (op.opcode == "neg.s16")
+    return formatv("\tmul.lo.s16 \t{0}, {1}, -1;", op.result, a);
+  if (op.opcode == "abs.s16")
+    return formatv(
+        "\t{{ .reg .b16 %negated; mul.lo.s16 %negated, {0}, -1; {1} }", a,
+        compareWidely("max.s16", op.result, a, "%negated"));
+  return op.line.str();
+}
+
+std::string kdsl::target::repairInstructions(StringRef ptx) {
+  Readers readers(ptx);
+  auto repairLine = [&](StringRef line) {
+    return repair(Statement(line), readers);
+  };
+  return join(map_range(split(ptx, '\n'), repairLine), "\n");
+}
