@@ -328,25 +328,32 @@ TEST(Operators, AtTheEndsOfTheirTypes) {
 TEST(Operators, ThatNvidiasCompilersMistake) {
   expectRows(
       native, "",
-      {{"$uint32(7) << $int64(2**32)", 0, UInt32},
-       {"$uint16(7) >> $int64(2**32)", 0, UInt16},
+      {{"$uint32(7) << $int64(0x100000000)", 0, UInt32},
+       {"$uint16(7) >> $int64(0x100000000)", 0, UInt16},
        {"max(float32(0), min(float32(1), $float32(nan)))", 1, Float32},
-       {"abs(abs($int32(-2**31)) | kdsl.ctz($int32(64)))", 0x1p31 - 6, Int32},
-       {"abs(abs($int64(-2**63)) ^ kdsl.clz($int64(0)))", 0x1p63L - 64, Int64},
+       {"abs(abs($int32(-0x80000000)) | kdsl.ctz($int32(64)))", 0x1p31 - 6, Int32},
+       {"abs(abs($int64(-0x8000000000000000)) ^ kdsl.clz($int64(0)))", 0x1p63L - 64, Int64},
        {"max($int32(1), max($int32(2), -$int32(-7)))", 7, Int32},
        {"max($int32(1), abs($int32(-7)))", 7, Int32},
        {"abs($float32(nan)) >= 0", 0, Bool},
        {"min(float32(-2), abs($float32(nan)))", -2, Float32},
        {"(lambda x: (x << 5) + (x >> 59))($int64(-1))", -33, Int64},
-       {"uint64(uint32(uint64($uint32(2**31)) * uint64($uint32(8)) >> 32)) - "
+       {"uint64(uint32(uint64($uint32(0x80000000)) * uint64($uint32(8)) >> 32)) - "
         "$uint64(0)",
         4, UInt64},
        {"kdsl.bitcast(float32(1) if $int32(0) else float32(-0.0), uint32)",
         0x1p31, UInt32},
-       {"$float32(2**127) * $float32(2) / 4", INFINITY, Float32},
+       {"$float32(3e38) * $float32(2) / 4", INFINITY, Float32},
        // 256.0 is 0x4070000000000000, and 1.5 as float16 is 0x3e00.
        {"uint32(kdsl.bitcast(float64($int32(256)), uint64))", 0, UInt32},
        {"uint8(kdsl.bitcast(float16($float32(1.5)), uint16))", 0, UInt8}});
+}
+
+/// The quotient is 2^-106 of itself above a tie.
+TEST(Operators, RoundAHugeQuotientOnce) {
+  expectRows(native, "",
+             {{"$float64(0.5) / $float64(4.4501477170144023e-308)",
+               0x1.0000000000001p1020, Float64}});
 }
 
 TEST(Operators, FastMathStaysClose) {

@@ -57,12 +57,14 @@ static T divFmas(T a, T b, T c, Flag scaled) {
     value.convert(format, APFloat::rmNearestTiesToEven, &inexact);
     return value;
   };
-  // No quotient is so near a tie that 113 bits would round it onto one.
   auto quad = [&](T value) {
     return convert(APFloat(value), APFloat::IEEEquad());
   };
   APFloat sum = quad(a);
-  sum.fusedMultiplyAdd(quad(b), quad(c), APFloat::rmNearestTiesToEven);
+  // Rounds to odd, so that the second rounding meets no false tie.
+  if (sum.fusedMultiplyAdd(quad(b), quad(c), APFloat::rmTowardZero) &
+      APFloat::opInexact)
+    sum = APFloat(APFloat::IEEEquad(), sum.bitcastToAPInt() | 1);
   int step = exponentOf(c) > Format<T>::bias ? scaleStep<T> : -scaleStep<T>;
   sum = scalbn(sum, step, APFloat::rmNearestTiesToEven);
   return convert(sum, APFloat(c).getSemantics()).convertToDouble();
