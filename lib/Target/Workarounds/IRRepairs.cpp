@@ -235,6 +235,25 @@ void repairs::hideZeroMinuend(Instruction &op) {
     hideConstant(op.getOperandUse(0));
 }
 
+void repairs::hidePackedNegativeZeros(Instruction &op) {
+  if (!isa<InsertElementInst, ShuffleVectorInst>(op) ||
+      !op.getType()->getScalarType()->is16bitFPTy())
+    return;
+  IRBuilder<> b(&op);
+  for (Use &operand : op.operands()) {
+    auto *constant = dyn_cast<Constant>(operand);
+    if (!constant)
+      continue;
+    auto *vector = dyn_cast<FixedVectorType>(constant->getType());
+    if (!vector && match(constant, m_NegZeroFP()))
+      hideConstant(operand);
+    for (unsigned i = 0; vector && i < vector->getNumElements(); ++i)
+      if (Value *element = constant->getAggregateElement(i);
+          match(element, m_NegZeroFP()))
+        operand.set(b.CreateInsertElement(operand, hideConstant(b, element), i));
+  }
+}
+
 void repairs::hideComparedConstant(Instruction &op) {
   auto *test =
       isa<SelectInst>(op) ? dyn_cast<FCmpInst>(op.getOperand(0)) : nullptr;

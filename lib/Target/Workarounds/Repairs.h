@@ -21,6 +21,7 @@ void keepChoiceBetweenZeros(llvm::Instruction &op);
 void obscureShortSign(llvm::Instruction &op);
 void hideValueRoundedToHalf(llvm::Instruction &op);
 void hideZeroMinuend(llvm::Instruction &op);
+void hidePackedNegativeZeros(llvm::Instruction &op);
 void hideComparedConstant(llvm::Instruction &op);
 void makeLongDivisionExact(llvm::Instruction &op);
 void pinIncomingValues(llvm::Instruction &op);

@@ -150,6 +150,11 @@ static constexpr Workarounds::Workaround workarounds[] = {
      .onIR = onEach<hideZeroMinuend>,
      .before = selection},
 
+    // A pair of 16-bit floats whose second is the constant -0.0 gets +0.0.
+    {.name = "packed-zero",
+     .onIR = onEach<hidePackedNegativeZeros>,
+     .before = selection},
+
     // In `y if x < K or x > K else K`, the K becomes x, even a NaN (213029).
     {.name = "select-nan",
      .onIR = onEach<hideComparedConstant>,

@@ -139,6 +139,14 @@ static Reproducers wrongFloats() {
     out[i] = b[i] / (0.0 - a[i])
 )", {{0}, {1}}, {INFINITY}},
 
+{"packed-zero", "a float16 -0.0 stored beside another value", "gfx942",
+ "a: float16[::1], out: float32[::1]", R"(
+    pairs = kdsl.shared.array((64, 2), float16)
+    pairs[i, 0], pairs[i, 1] = a[i], -0.0
+    kdsl.barrier()
+    out[i] = 1 / pairs[i, out.size]
+)", {{3}}, {-INFINITY}},
+
 {"select-nan", "a constant that a NaN chooses", "gfx942",
  "a: float32[::1], b: float32[::1], out: float32[::1]", R"(
     x, y = a[i], b[i]
