@@ -80,5 +80,6 @@ std::string kdsl::target::describeEnvironment(const Target &target) {
       target.chip.vendor == Vendor::AMD
           ? createAMDGPUVendor(target, {}, target.chip.waveSize)
           : createNVPTXVendor(target, {});
-  return Workarounds::skipped().str() + describeFile(vendor->describeLibrary().find().value_or(""));
+  return Workarounds::skipped().str() +
+         describeFile(vendor->describeLibrary().find().value_or(""));
 }

@@ -52,7 +52,8 @@ struct MachineDescription {
 class LLVMCompiler {
 public:
   /// The LLVM back end for `description` must be initialised.
-  LLVMCompiler(mlir::Location location, const MachineDescription &description, const Workarounds &workarounds);
+  LLVMCompiler(mlir::Location location, const MachineDescription &description,
+               const Workarounds &workarounds);
   ~LLVMCompiler();
 
   /// The first step. `source` is a module in the LLVM dialect.

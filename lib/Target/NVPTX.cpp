@@ -130,6 +130,7 @@ public:
                      CompiledKernel &kernel) const override {
     maskWideShiftCounts(compiler.getModule());
     disguiseMinimaWithOne(compiler.getModule());
+    spellOutSignedBits(compiler.getModule());
     uint64_t dynamicBytes = makeLargeSharedDynamic(compiler.getModule());
     FailureOr<std::string> ptx =
         compiler.emit(llvm::CodeGenFileType::AssemblyFile);

@@ -42,3 +42,15 @@ void kdsl::target::disguiseMinimaWithOne(Module &module) {
                                ConstantFP::get(x->getType(), bound)));
     }
 }
+
+void kdsl::target::spellOutSignedBits(Module &module) {
+  for (Function &function : module)
+    for (Instruction &op : instructions(function)) {
+      Value *bit = nullptr;
+      if (match(&op, m_SIToFP(m_SExtOrSelf(m_Value(bit)))) &&
+          bit->getType()->isIntOrIntVectorTy(1))
+        op.replaceAllUsesWith(IRBuilder<>(&op).CreateSelect(
+            bit, ConstantFP::get(op.getType(), -1),
+            ConstantFP::getZero(op.getType())));
+    }
+}

@@ -23,6 +23,10 @@ void maskWideShiftCounts(llvm::Module &module);
 /// Run it after the optimiser too.
 void disguiseMinimaWithOne(llvm::Module &module);
 
+/// LLVM 22 converts a signed bit to bfloat16 as 1 and not -1. This makes the
+/// conversion a choice between constants. Run it after the optimiser too.
+void spellOutSignedBits(llvm::Module &module);
+
 /// Replaces the instructions that ptxas 13 gets wrong.
 std::string repairInstructions(llvm::StringRef ptx);
 

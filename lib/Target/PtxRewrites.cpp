@@ -4,6 +4,7 @@
 #include "PtxRepairs.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -18,6 +19,17 @@ struct Statement {
     std::tie(result, sources) = rest.trim(" \t;").split(", ");
   }
 
+  /// Whether this is a test such as `<` of integers whose type starts with
+  /// `sign`.
+  bool ordersAs(char sign) const {
+    return (opcode.starts_with("setp.l") || opcode.starts_with("setp.g")) &&
+           opcode.rsplit('.').second.front() == sign;
+  }
+  std::pair<StringRef, StringRef> unorderedSources() const {
+    auto [a, b] = sources.split(", ");
+    return {std::min(a, b), std::max(a, b)};
+  }
+
   StringRef line, opcode, result, sources;
 };
 
@@ -27,21 +39,30 @@ public:
   explicit Readers(StringRef ptx) {
     for (StringRef line : split(ptx, '\n')) {
       Statement op(line);
+      if (op.ordersAs('s'))
+        signedPairs.insert(op.unorderedSources());
       for (StringRef source : split(op.sources, ", "))
         if (source.starts_with("%r"))
           opcodes[source].push_back(op.opcode);
     }
   }
 
+  /// Whether an opcode that reads `source` contains one of `wanted`.
   bool include(StringRef source, ArrayRef<StringRef> wanted) const {
     auto found = opcodes.find(source);
     return found != opcodes.end() &&
            any_of(found->second, [&](StringRef opcode) {
-             return is_contained(wanted, opcode);
+             return any_of(
+                 wanted, [&](StringRef part) { return opcode.contains(part); });
            });
   }
 
+  bool compareAsSigned(const Statement &op) const {
+    return signedPairs.contains(op.unorderedSources());
+  }
+
 private:
+  DenseSet<std::pair<StringRef, StringRef>> signedPairs;
   DenseMap<StringRef, SmallVector<StringRef, 2>> opcodes;
 };
 } // namespace
@@ -55,6 +76,20 @@ static bool isCombinedWrongly(const Statement &op, const Readers &readers) {
   // The high half of a product, less a 64-bit value, loses a carry.
   if (op.opcode == "mul.hi.s32" || op.opcode == "mul.hi.u32")
     return readers.include(op.result, {"cvt.u64.u32"});
+  // A choice between small integers is taken for one between those values as
+  // floats: where its bits are read as float16, and where 0 is then negated.
+  if (op.opcode.starts_with("selp.b") &&
+      (op.sources.starts_with("1, 0,") || op.sources.starts_with("0, 1,") ||
+       op.sources.starts_with("-1, 0,")))
+    return readers.include(op.result, {"cvt.rn.f", "f16"});
+  // Of two words that are each packed from halves and then joined, one may get
+  // the other's upper half.
+  if (op.opcode == "or.b32")
+    return readers.include(op.result, {"cvt.u64.u32"});
+  // A signed bit field becomes a float as such, though read as unsigned.
+  if (op.opcode == "bfe.s32")
+    return readers.include(op.result, {"cvt.rn.f16.u", "cvt.rn.bf16.u",
+                                       "cvt.rn.f32.u", "cvt.rn.f64.u"});
   // `(x << k) + (x >> 64 - k)` becomes a rotation, though the sign is shifted
   // in.
   return op.opcode == "shr.s64" && readers.include(op.result, {"add.s64"}) &&
@@ -62,13 +97,26 @@ static bool isCombinedWrongly(const Statement &op, const Readers &readers) {
 }
 
 /// ptxas does not look through a permutation of bytes, even the identity.
-static std::string hideResult(const Statement &op) {
-  return formatv(op.opcode.ends_with("64")
-                     ? "{0} {{ .reg .b32 %low, %high; mov.b64 {{%low, %high}, "
-                       "{1}; prmt.b32 %low, %low, 0, 0x3210; mov.b64 {1}, "
-                       "{{%low, %high}; }"
-                     : "{0} prmt.b32 {1}, {1}, 0, 0x3210;",
-                 op.line, op.result);
+static std::string hide(StringRef value, StringRef bits) {
+  if (bits == "32")
+    return formatv("prmt.b32 {0}, {0}, 0, 0x3210;", value);
+  return formatv(
+      bits == "64"
+          ? "{{ .reg .b32 %low, %high; mov.b64 {{%low, %high}, {0}; "
+            "prmt.b32 %low, %low, 0, 0x3210; mov.b64 {0}, {{%low, %high}; }"
+          : "{{ .reg .b32 %word; cvt.u32.u16 %word, {0}; prmt.b32 "
+            "%word, %word, 0, 0x3210; cvt.u16.u32 {0}, %word; }",
+      value);
+}
+
+/// ptxas takes the result of a signed comparison for that of an unsigned one of
+/// the same values. This compares a hidden copy.
+static std::string compareCopy(const Statement &op) {
+  auto [a, b] = op.sources.split(", ");
+  StringRef bits = op.opcode.take_back(2);
+  return formatv(
+      "\t{{ .reg .b{0} %copy; mov.b{0} %copy, {1}; {2} {3} {4}, %copy, {5}; }",
+      bits, a, hide("%copy", bits), op.opcode, op.result, b);
 }
 
 /// Where ptxas knows the sign of a float32, it forgets that it may be a NaN,
@@ -126,7 +174,9 @@ static std::string compareWidely(StringRef opcode, StringRef result,
 
 static std::string repair(const Statement &op, const Readers &readers) {
   if (isCombinedWrongly(op, readers))
-    return hideResult(op);
+    return op.line.str() + " " + hide(op.result, op.opcode.take_back(2));
+  if (op.ordersAs('u') && readers.compareAsSigned(op))
+    return compareCopy(op);
   if (op.opcode.starts_with("st."))
     return repairStore(op.line);
   if (op.opcode.starts_with("setp."))
@@ -136,7 +186,8 @@ static std::string repair(const Statement &op, const Readers &readers) {
     return formatv("\tselp.b32 \t{0}, {1};", op.result, op.sources);
   // A product that is then scaled by a power of two is rounded only once, and
   // so overflows later than on other devices.
-  if (op.opcode == "mul.f32" && readers.include(op.result, {"mul.f32"}))
+  if (op.opcode == "mul.f32" &&
+      readers.include(op.result, {"mul.f32", "mul.rn.f32"}))
     return formatv("\tmul.rn.f32 \t{0}, {1};", op.result, op.sources);
   // The `abs` of any integer is taken for positive, even of the least one.
   if (op.opcode == "abs.s32" || op.opcode == "abs.s64")

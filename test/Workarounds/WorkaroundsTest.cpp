@@ -34,7 +34,10 @@ namespace {
 struct Workaround : testing::TestWithParam<size_t> {
   void TearDown() override { unsetenv("KDSL_SKIP_WORKAROUNDS"); }
 
-  void run() const { reproducer.run(Device::open("emu:" + reproducer.chip)); }
+  void run() const {
+    reproducer.run(Device::open(
+        reproducer.chip == "cpu" ? "cpu" : "emu:" + reproducer.chip));
+  }
   bool hasSymptom() const { return symptoms.contains(reproducer.workaround); }
   bool showsSymptom() const {
     return std::regex_search(

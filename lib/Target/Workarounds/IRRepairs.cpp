@@ -39,6 +39,13 @@ static void hideInVectorRegister(Use &operand) {
 /// The same value, which is still uniform, but no constant to LLVM.
 static Value *hideConstant(IRBuilder<> &b, Value *constant) {
   Type *type = constant->getType();
+  if (auto *vector = dyn_cast<FixedVectorType>(type)) {
+    Value *hidden = constant;
+    for (unsigned i = 0; i < vector->getNumElements(); ++i)
+      hidden = b.CreateInsertElement(
+          hidden, hideConstant(b, b.CreateExtractElement(constant, i)), i);
+    return hidden;
+  }
   Type *bits = b.getIntNTy(type->getScalarSizeInBits());
   Value *word =
       b.CreateZExt(b.CreateBitCast(constant, bits),
@@ -204,13 +211,17 @@ void repairs::roundToOddForBFloat(Instruction &op) {
   op.setOperand(0, x);
 }
 
+/// Either value may yet be folded to a zero, so this takes any choice by an
+/// order of floats.
 void repairs::keepChoiceBetweenZeros(Instruction &op) {
-  Value *a = nullptr, *b = nullptr;
-  if (!isa<SelectInst>(op) || !op.getType()->isFPOrFPVectorTy() ||
+  auto *test =
+      isa<SelectInst>(op) ? dyn_cast<FCmpInst>(op.getOperand(0)) : nullptr;
+  if (!test || test->isCommutative() || !op.getType()->isFPOrFPVectorTy() ||
       op.hasNoSignedZeros() ||
-      !is_contained({SPF_FMINNUM, SPF_FMAXNUM},
-                    matchSelectPattern(&op, a, b).Flavor) ||
-      match(a, m_NonZeroFP()) || match(b, m_NonZeroFP()))
+      any_of(test->operands(),
+             [](Value *x) { return match(x, m_NonZeroFP()); }) ||
+      none_of(test->operands(),
+              [&](Value *x) { return is_contained(op.operands(), x); }))
     return;
   op.setOperand(0, IRBuilder<>(&op).CreateFreeze(op.getOperand(0)));
 }
@@ -230,9 +241,52 @@ void repairs::hideValueRoundedToHalf(Instruction &op) {
     hideInVectorRegister(op.getOperandUse(0));
 }
 
+/// `-x + 0.0` becomes such a difference too.
 void repairs::hideZeroMinuend(Instruction &op) {
   if (match(&op, m_FSub(m_PosZeroFP(), m_Value())) && !op.hasNoSignedZeros())
     hideConstant(op.getOperandUse(0));
+  else if (match(&op, m_FAdd(m_Value(), m_PosZeroFP())) &&
+           !op.hasNoSignedZeros() && !isa<LoadInst, PHINode>(op.getOperand(0)))
+    hideConstant(op.getOperandUse(1));
+}
+
+void repairs::widenBFloatByShift(Instruction &op) {
+  if (!isWidenedBFloat(op))
+    return;
+  IRBuilder<> b(&op);
+  auto as = [&](Type *element) {
+    return op.getType()->getWithNewType(element);
+  };
+  Value *bits = b.CreateBitCast(op.getOperand(0), as(b.getInt16Ty()));
+  Value *word = b.CreateShl(b.CreateZExt(bits, as(b.getInt32Ty())), 16);
+  op.replaceAllUsesWith(
+      b.CreateFPExt(b.CreateBitCast(word, as(b.getFloatTy())), op.getType()));
+  op.eraseFromParent();
+}
+
+void repairs::keepBothRoundings(Instruction &op) {
+  if (!isa<FPTruncInst>(op) || !isa<FPTruncInst>(op.getOperand(0)))
+    return;
+  Use &between = op.getOperandUse(0);
+  if (op.getModule()->getTargetTriple().isAMDGCN())
+    return hideInVectorRegister(between);
+  between.set(
+      IRBuilder<>(&op).CreateArithmeticFence(between, between->getType()));
+}
+
+void repairs::narrowProductOfShorts(Instruction &op) {
+  if (op.getOpcode() != Instruction::Mul || !op.getType()->isVectorTy() ||
+      op.getType()->getScalarSizeInBits() != 64 ||
+      any_of(op.operands(), [&](Value *factor) {
+        return ComputeMaxSignificantBits(factor, op.getDataLayout()) > 16;
+      }))
+    return;
+  IRBuilder<> b(&op);
+  Type *words = op.getType()->getWithNewBitWidth(32);
+  Value *left = b.CreateTrunc(op.getOperand(0), words);
+  op.replaceAllUsesWith(b.CreateSExt(
+      b.CreateMul(left, b.CreateTrunc(op.getOperand(1), words)), op.getType()));
+  op.eraseFromParent();
 }
 
 void repairs::hidePackedNegativeZeros(Instruction &op) {
@@ -250,7 +304,8 @@ void repairs::hidePackedNegativeZeros(Instruction &op) {
     for (unsigned i = 0; vector && i < vector->getNumElements(); ++i)
       if (Value *element = constant->getAggregateElement(i);
           match(element, m_NegZeroFP()))
-        operand.set(b.CreateInsertElement(operand, hideConstant(b, element), i));
+        operand.set(
+            b.CreateInsertElement(operand, hideConstant(b, element), i));
   }
 }
 

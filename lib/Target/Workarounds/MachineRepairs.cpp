@@ -60,6 +60,41 @@ void repairs::keepLiveConditionCodes(MachineFunction &function) {
     }
 }
 
+static Register findRegister(const MachineFunction &function, StringRef name) {
+  const TargetRegisterInfo &info = *function.getSubtarget().getRegisterInfo();
+  unsigned number = 1;
+  while (info.getName(number) != name)
+    ++number;
+  return number;
+}
+
+/// Only logic on lane masks can set an inactive lane's bit and no active one's.
+void repairs::maskUniformCarries(MachineFunction &function) {
+  MachineRegisterInfo &registers = function.getRegInfo();
+  const TargetRegisterInfo &info = *function.getSubtarget().getRegisterInfo();
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &op : block) {
+      if (!is_contained({"S_ADD_CO_PSEUDO", "S_SUB_CO_PSEUDO"}, nameOf(op)))
+        continue;
+      MachineOperand &carry = op.getOperand(4);
+      Register source = info.lookThruCopyLike(carry.getReg(), &registers);
+      if (!source.isVirtual())
+        continue;
+      StringRef logic = nameOf(*registers.getVRegDef(source));
+      if (!logic.starts_with("S_") ||
+          !(logic.contains("OR") || logic.contains("AND") ||
+            logic.contains("NOT")))
+        continue;
+      bool isWide = info.getRegSizeInBits(carry.getReg(), registers) == 64;
+      Register active = registers.cloneVirtualRegister(carry.getReg());
+      buildBefore(op, isWide ? "S_AND_B64" : "S_AND_B32")
+          .addDef(active)
+          .addReg(carry.getReg())
+          .addReg(findRegister(function, isWide ? "EXEC" : "EXEC_LO"));
+      carry.setReg(active);
+    }
+}
+
 /// Whether `op` is reversed, or becomes so when its operands are swapped.
 static bool mayBeReversed(const MachineInstr &op) {
   StringRef name = repairs::nameOf(op);

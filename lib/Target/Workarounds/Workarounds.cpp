@@ -86,6 +86,12 @@ static constexpr Workarounds::Workaround workarounds[] = {
     // all three (204362).
     {.name = "carry-out", .onIR = onEach<obscureAddends>, .before = selection},
 
+    // A uniform `x + (a != b)` of two conditions takes its carry from the
+    // inactive lanes too. No upstream fix is known.
+    {.name = "carry-in",
+     .onMachineCode = maskUniformCarries,
+     .before = "finalize-isel"},
+
     // `-1 if x == 0 else clz(x)` counts the zeros of 32 bits, though `x` has
     // fewer. No upstream fix is known.
     {.name = "short-clz",
@@ -95,6 +101,14 @@ static constexpr Workarounds::Workaround workarounds[] = {
     // SDWA extends the sign of a 16-bit shift to 32 bits (198491), and combines
     // two selections wrongly (218512).
     {.name = "sdwa", .passOff = "si-peephole-sdwa"},
+
+    // On x86, the upper bits of a 64-bit product of two int16 come from
+    // `pmulhw`
+    // and a shift that fills with zeros.
+    {.name = "high-product",
+     .isUniversal = true,
+     .onIR = onEach<narrowProductOfShorts>,
+     .before = afterOptimizer},
 
     // Wrong floats. No upstream fix is known where no number is given.
 
@@ -119,12 +133,26 @@ static constexpr Workarounds::Workaround workarounds[] = {
      .onIR = onEach<roundToOddForBFloat>,
      .before = afterOptimizer},
 
+    // `bfloat16(float32(-x)) * y` rounds a float64 `x` only once, when the sign
+    // is moved to `y`.
+    {.name = "two-roundings",
+     .isUniversal = true,
+     .onIR = onEach<keepBothRoundings>,
+     .before = afterOptimizer},
+
     // `b if b < a else a` becomes a minimum instruction, which orders the zeros
     // by their signs.
     {.name = "zero-extreme",
      .isUniversal = true,
      .onIR = onEach<keepChoiceBetweenZeros>,
      .before = afterOptimizer},
+
+    // On gfx950, a bfloat16 is taken to be no signalling NaN once it is
+    // widened.
+    // `min(1, x)` then gives such a NaN back.
+    {.name = "bfloat-nan",
+     .onIR = onEach<widenBFloatByShift>,
+     .before = selection},
 
     // `copysign` between float16 and bfloat16 has no instruction, and aborts.
     {.name = "mixed-copysign",

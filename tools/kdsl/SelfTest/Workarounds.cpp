@@ -68,6 +68,17 @@ static Reproducers wrongIntegers() {
     out[2 * i], out[2 * i + 1] = t, t < x
 )", {{0xffffffff}, {2}, {1}, {1}}, {0x100000002, 0}},
 
+{"carry-in", "a uniform sum with two conditions", "gfx942",
+ "a: int32[::1], b: float32[::1], out: int32[::1]", R"(
+    out[i] = a[0] + int32((b[0] < b[1]) != (a[1] != 1))
+)", {{5, 7}, {1, 2}}, {5}},
+
+{"high-product", "the upper half of a wide product of int16", "cpu",
+ "a: int16[::1], b: int16[::1], out: int16[::1]", R"(
+    x, y, out[i] = a[i], b[i], 0
+    out[i] = uint32(uint64(x) * uint64(y) >> 32)
+)", {{6551}, {-6552}}, {-1}},
+
 {"short-clz", "the leading zeros of an int16, or -1", "gfx942",
  "a: int16[::1], out: int16[::1]", R"(
     x = a[i]
@@ -107,9 +118,25 @@ static Reproducers wrongFloats() {
     out[i] = kdsl.bitcast(min(float32(0), a[i]), uint32)
 )", {{-0.0}}, {0}},
 
+{"zero-extreme", "a zero that shows only late", "gfx90a",
+ "a: float64[::1], b: float64[::1], out: uint64[::1]", R"(
+    out[i] = kdsl.bitcast(min(max(0.0, min(-3.0, a[i])), b[i]), uint64)
+)", {{0}, {-0.0}}, {0}},
+
+{"two-roundings", "a float64 rounded by way of float32", "gfx950",
+ "a: float64[::1], out: float32[::1]", R"(
+    x = a[i]
+    out[i] = bfloat16(float32(-x if not x <= 0 else -0.0)) * 1.25
+)", {{5.921874999999999}}, {-7.4375}},
+
+{"bfloat-nan", "the minimum of 1 and a signalling NaN", "gfx950",
+ "a: uint16[::1], out: float32[::1]", R"(
+    out[i] = min(float32(1), float32(kdsl.bitcast(a[i], bfloat16)))
+)", {{0xffbd}}, {1}},
+
 {"mixed-copysign", "a float16's sign on a bfloat16", "gfx942",
  "a: bfloat16[::1], b: float16[::1], out: bfloat16[::1]", R"(
-    out[i] = math.copysign(a[i], bfloat16(b[i]))
+    out[i] = math.copysign(float32(a[i]), float32(b[i]))
 )", {{3}, {-1}}, {-3}},
 
 {"half-rounding", "a product of -0, as float16", "gfx942",
@@ -137,6 +164,11 @@ static Reproducers wrongFloats() {
 {"zero-minus", "a division by 0.0 - 0.0", "gfx942",
  "a: float32[::1], b: float32[::1], out: float32[::1]", R"(
     out[i] = b[i] / (0.0 - a[i])
+)", {{0}, {1}}, {INFINITY}},
+
+{"zero-minus", "a division by -abs(0.0) + 0.0", "gfx942",
+ "a: float32[::1], b: float32[::1], out: float32[::1]", R"(
+    out[i] = b[i] / (math.copysign(a[i], -1.0) + 0.0)
 )", {{0}, {1}}, {INFINITY}},
 
 {"packed-zero", "a float16 -0.0 stored beside another value", "gfx942",
