@@ -12,6 +12,7 @@ kdsl_add_component(runtime PCH std SOURCES
   Checker/Ordering.cpp
   Chip.cpp
   CPU/CpuDriver.cpp
+  CPU/GuardedLaunch.cpp
   CPU/KernelLibrary.cpp
   CPU/Levels.cpp
   CPU/ThreadPool.cpp

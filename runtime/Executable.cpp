@@ -152,7 +152,11 @@ void Executable::submit(const LaunchConfig &config,
     if (source.launch.lanesPerThread > 1)
       pairLanes(request, packer, source.launch);
     request.arguments = packer.bytes();
-    loaded->launch(request);
+    try {
+      loaded->launch(request);
+    } catch (const IndexFault &fault) {
+      throw describeFault(fault, source.reportSites, rank);
+    }
   };
   if (!source.launch.takesReportBuffer)
     return launch();

@@ -63,7 +63,8 @@ Stream kdsl::wrapStream(const Device &device, void *handle) {
   if (dynamic_cast<SynchronousDriver *>(state.driver.get()))
     refuse(state.info.id, " cannot use a HIP or CUDA stream");
   return Access::make<Stream>(own<StreamState>(
-      {state, static_cast<StreamHandle>(handle)}, [](const auto &) {}));
+      {state, static_cast<StreamHandle>(handle), /*isWrapped=*/true},
+      [](const auto &) {}));
 }
 
 void *kdsl::nativeHandle(const Stream &stream) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <system_error>
 #include <utility>
 
 using namespace kdsl;
@@ -70,8 +71,10 @@ static void deliver(const std::string &text, const PrintOptions &options) {
     return;
   if (options.sink)
     return options.sink(text);
-  std::fwrite(text.data(), 1, text.size(), stdout);
-  std::fflush(stdout);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) < text.size() ||
+      std::fflush(stdout))
+    fail(Error::Kind::File, "cannot write what the kernel prints: ",
+         std::generic_category().message(errno));
 }
 
 static std::string idText(const uint64_t *id, unsigned rank) {
@@ -98,6 +101,16 @@ static Error assertionError(std::span<const ReportSite> sites,
     diagnostic.notes.push_back(
         {Severity::Note, concat(failures, " items failed an assertion")});
   return {Error::Kind::Assertion, std::vector{diagnostic}};
+}
+
+Error rt::describeFault(const IndexFault &fault,
+                        std::span<const ReportSite> sites, unsigned rank) {
+  Words words(report::FailedValues);
+  words[report::FailedSite] = fault.site;
+  std::ranges::copy(fault.item, &words[report::FailedItem]);
+  std::ranges::copy(fault.group, &words[report::FailedGroup]);
+  words.insert(words.end(), {uint64_t(fault.index), uint64_t(fault.extent)});
+  return assertionError(sites, words, rank);
 }
 
 /// As much of the buffer as the kernel has filled.

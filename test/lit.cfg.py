@@ -2,6 +2,7 @@
 # ruff: noqa: F821
 import os
 import platform
+import shutil
 import sys
 from pathlib import Path
 
@@ -23,3 +24,5 @@ config.substitutions.append(("%{root}", str(root)))
 config.substitutions.append(("%{lib}", str(Path(config.kdsl_bin).parent / "lib")))
 config.substitutions.append(("%python", sys.executable))
 config.available_features.add(platform.machine() + "-host")
+if shutil.which("gdb"):
+    config.available_features.add("gdb")

@@ -8,6 +8,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   Matmul.cpp
   MatmulTiling.cpp
   Operation.cpp
+  Overlap.cpp
   Plan.cpp
   PlanBuilder.cpp
   Planning.cpp
@@ -15,8 +16,10 @@ kdsl_add_component(algorithms PCH std SOURCES
   RadixPasses.cpp
   RaggedArray.cpp
   RaggedGemv.cpp
+  RaggedOverlap.cpp
   Reduce.cpp
   Roots.cpp
+  RunOrder.cpp
   Runs.cpp
   Scan.cpp
   SharedModule.cpp

@@ -137,9 +137,11 @@ void Transforms::addBluestein(const End &source, const End &sink,
     return rootOfUnity(inverse ? -power : power, 2 * length);
   };
   AnyArray chirp = tabulate(device, type, length, chirpAt);
+  // It has the inverse transform's factor, so that no sum on the way overflows.
   AnyArray spectrum = tabulate(device, type, padded, [&](int64_t j) {
     int64_t distance = std::min(j, padded - j);
-    return distance < length ? std::conj(chirpAt(distance)) : Root();
+    return distance < length ? std::conj(chirpAt(distance)) / Root(padded)
+                             : Root();
   });
   runOnce(device, {},
           [&](PlanBuilder &once) { planFft(once, spectrum, spectrum); });
@@ -148,7 +150,6 @@ void Transforms::addBluestein(const End &source, const End &sink,
 
   End from = source.weighted("weighted_reader", chirp);
   End to = sink.weighted("weighted_writer", chirp);
-  scale /= padded;
   if (FftTiler tiler = tilerFor(from, to, padded); tiler.passes().size() == 1)
     return addPass(tiler, {from,
                            to,
@@ -198,6 +199,7 @@ void kdsl::planFft(PlanBuilder &builder, const Input &input,
                    const Output &output, const FftOptions &options) {
   const Shape &shape = input.shape();
   requireShape("the output of the transform", output.shape(), shape);
+  requireNoOverlap(builder, "an FFT", {input}, output, InPlace::Yes);
   Type type = resultType(input.type());
   std::vector<unsigned> axes = options.axes.split(shape.rank())[1];
   if (axes.empty() || shape.elements() == 0)

@@ -20,6 +20,9 @@ static void checkArguments(const Type &values, const AnyArray &counts,
   if (range && !(range->low < range->high &&
                  std::isfinite((range->high - range->low) * counts.size())))
     rt::refuse("the range of a histogram must be finite, with low below high");
+  if (range && !std::isfinite(counts.size() / (range->high - range->low)))
+    rt::refuse("the range of a histogram is too narrow for ", counts.size(),
+               " bins");
 }
 
 static void addCounting(PlanBuilder &builder, const Input &values,
@@ -53,8 +56,11 @@ static void addCounting(PlanBuilder &builder, const Input &values,
       std::max(ceilDiv(units * itemsPerUnit, traversal.groupSize),
                ceilDiv(count, 1LL << 31)));
   std::vector<Operand> edges;
-  if (range)
-    edges = {range->low, range->high};
+  if (range) {
+    double width = range->high - range->low;
+    edges = {range->low, range->high, width / counts.size(),
+             counts.size() / width};
+  }
   builder.launch(
       Symbol::library("histogram", "make_histogram")(
           traversal.over(source),
@@ -68,6 +74,7 @@ void kdsl::planHistogram(PlanBuilder &builder, const Input &values,
                          const AnyArray &counts,
                          std::optional<BinRange> range) {
   checkArguments(values.type(), counts, range);
+  requireNoOverlap(builder, "a histogram", {values}, counts);
   int64_t groupSize = fitGroupSize(builder, 256);
   builder.launch(Symbol::library("histogram", "clear"),
                  gridFor(builder, ceilDiv(counts.size(), groupSize)), groupSize,

@@ -98,6 +98,8 @@ void kdsl::planKde(PlanBuilder &builder, const AnyArray &samples,
   requireShape("the support", points.shape(), {pointCount, variables});
   requireShape("the bandwidths", widths.shape(), variables);
   requireShape("the density", pdf.shape(), pointCount);
+  requireNoOverlap(builder, "a density estimate",
+                   {samples, support, bandwidths}, pdf);
 
   Output means = pdf.after({Symbol::library("transforms", "divide"), {count}});
   if (pointCount > 0 && variables <= mostVariables)

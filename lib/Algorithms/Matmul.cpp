@@ -191,18 +191,20 @@ static void addTiled(PlanBuilder &builder, const Product &product,
 
 void kdsl::planMatmul(PlanBuilder &builder, const Input &a, const Input &b,
                       const Output &output, const MatmulOptions &options) {
+  Output sink = output.fedBy(a).fedBy(b);
   Product product(a, b, options);
   requireShape("the output of the product", output.shape(), product.shape);
+  requireNoOverlap(builder, "a product", {a, b}, output);
   // An empty product takes no step, but its type is still checked.
   if (product.shape.elements() == 0) {
-    output.writer({firstAxes(product.shape.rank())}, product.type);
+    sink.writer({firstAxes(product.shape.rank())}, product.type);
     return;
   }
   builder.addTuned([&] {
     if (needsTiles(product))
-      addTiled(builder, product, output);
+      addTiled(builder, product, sink);
     else
-      addUntiled(builder, product, output);
+      addUntiled(builder, product, sink);
   });
 }
 

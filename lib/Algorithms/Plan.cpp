@@ -20,6 +20,16 @@ Operand Operand::tuple(const Shape &values) {
   return tuple(std::vector<Operand>(values.begin(), values.end()));
 }
 
+std::vector<AnyArray> Operand::arrays() const {
+  std::vector<AnyArray> found;
+  map([&](const Operand &leaf) -> Argument {
+    if (!leaf.scalar)
+      found.push_back(*leaf.view);
+    return false;
+  });
+  return found;
+}
+
 Argument
 Operand::map(const std::function<Argument(const Operand &)> &bind) const {
   if (scalar || view)
@@ -106,6 +116,19 @@ Plan::State::Bindings::Bindings(const State &plan,
     else
       values.emplace_back(acceptArray(variable, *next++));
   }
+  auto addressOf = [&](const AnyArray &array) -> int64_t {
+    const Buffer &buffer = array.buffer();
+    return array.address() +
+           (buffer.isPlaceholder()
+                ? std::get<Buffer>(values[plan.find(buffer)]).address()
+                : 0);
+  };
+  for (const auto &[first, second, check, passed] : plan.placements)
+    if (int64_t distance = addressOf(second) - addressOf(first);
+        distance != *passed) {
+      check(distance);
+      *passed = distance;
+    }
 }
 
 template <typename... Parts>
@@ -183,13 +206,19 @@ void Plan::run(const std::vector<Operand> &arguments,
   if (queue.device() != state->device)
     rt::refuse("the stream is on ", queue.device().info().id,
                ", but the plan is for ", state->device.info().id);
-  for (const State::Step &step : state->steps) {
-    if (const auto *launch = std::get_if<State::Launch>(&step))
-      launch->kernel.launchSlots({launch->grid, launch->block, queue},
-                                 bindings.bind(*launch));
-    else
-      bindings.bind(std::get<Buffer>(step)).fill(0, queue);
-  }
+  auto queueSteps = [&] {
+    for (const State::Step &step : state->steps) {
+      if (const auto *launch = std::get_if<State::Launch>(&step))
+        launch->kernel.launchSlots({launch->grid, launch->block, queue},
+                                   bindings.bind(*launch));
+      else
+        bindings.bind(std::get<Buffer>(step)).fill(0, queue);
+    }
+  };
+  if (state->runOrder)
+    state->runOrder->add(queue, std::ref(queueSteps));
+  else
+    queueSteps();
 }
 
 size_t Plan::temporaryBytes() const { return state->temporaryBytes; }

@@ -121,6 +121,21 @@ void PlanBuilder::clear(const AnyArray &array) {
                    AnyArray::bytesFor(array.element(), array.shape())));
 }
 
+void PlanBuilder::checkPlacement(const AnyArray &first, const AnyArray &second,
+                                 std::function<void(int64_t)> check) {
+  const Buffer &a = first.buffer(), &b = second.buffer();
+  auto isTemporary = [&](const Buffer &buffer) {
+    return buffer.isPlaceholder() &&
+           state->variables[state->find(buffer)].name.empty();
+  };
+  if (a.device() != b.device())
+    return;
+  if (a.hasSameOrigin(b) || (!a.isPlaceholder() && !b.isPlaceholder()))
+    check(int64_t(second.address() - first.address()));
+  else if (!isTemporary(a) && !isTemporary(b))
+    state->placements.push_back({first, second, std::move(check)});
+}
+
 static void truncate(auto &list, size_t size) {
   list.erase(list.begin() + size, list.end());
 }
@@ -197,6 +212,8 @@ Plan PlanBuilder::build() const {
   Buffer memory = device().allocate(plan->temporaryBytes);
   for (const auto &[variable, offset, bytes] : arrange(state->variables))
     plan->variables[variable].memory = memory.slice(offset, bytes);
+  if (plan->temporaryBytes)
+    plan->runOrder = std::make_shared<planning::RunOrder>();
   plan->prepare(0);
   for (Plan::State::Step &step : plan->steps)
     if (auto *launch = std::get_if<Plan::State::Launch>(&step))

@@ -3,9 +3,11 @@
 #ifndef KDSL_ALGORITHMS_PLANSTATE_H
 #define KDSL_ALGORITHMS_PLANSTATE_H
 
+#include "RunOrder.h"
 #include "kdsl/Algorithms/Plan.h"
 #include "kdsl/Runtime/Device.h"
 
+#include <atomic>
 #include <variant>
 
 namespace kdsl {
@@ -39,6 +41,15 @@ struct Plan::State {
   /// A buffer is to be cleared.
   using Step = std::variant<Launch, Buffer>;
 
+  /// See PlanBuilder::checkPlacement.
+  struct Placement {
+    AnyArray first, second;
+    std::function<void(int64_t)> check;
+    /// The latest distance that passed. Copies of the plan share it.
+    std::shared_ptr<std::atomic<int64_t>> passed =
+        std::make_shared<std::atomic<int64_t>>(INT64_MIN);
+  };
+
   /// The position of the variable that `placeholder` is a part of.
   size_t find(const Buffer &placeholder) const;
   /// Compiles, loads and checks the launches from step `first` on.
@@ -47,7 +58,11 @@ struct Plan::State {
   Device device;
   std::vector<Variable> variables = {};
   std::vector<Step> steps = {};
+  /// Those that depend on the arguments of a run.
+  std::vector<Placement> placements = {};
   size_t temporaryBytes = 0;
+  /// Present once the plan is built, if it has temporaries.
+  std::shared_ptr<planning::RunOrder> runOrder = nullptr;
 
   class Bindings;
 };

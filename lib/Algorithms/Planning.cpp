@@ -1,5 +1,6 @@
 #include "Planning.h"
 
+#include "Overlap.h"
 #include "kdsl/Runtime/Chip.h"
 
 #include <bit>
@@ -36,6 +37,37 @@ void planning::requireShape(std::string_view what, const Shape &shape,
   if (shape != expected)
     rt::refuse(what, " must have the shape ", expected.str(), ", not ",
                shape.str());
+}
+
+void planning::requireNoOverlap(PlanBuilder &builder, const char *algorithm,
+                                const std::vector<Input> &inputs,
+                                const Output &output, InPlace inPlace) {
+  using enum Extra::Kind;
+  std::span written = output.arrays();
+  for (size_t i = 0; i < written.size(); ++i) {
+    auto require = [&](std::span<const AnyArray> arrays, bool mayCoincide,
+                       std::string_view what) {
+      for (const AnyArray &array : arrays)
+        builder.checkPlacement(
+            written[i], array, [=, target = written[i]](int64_t distance) {
+              bool coincide = distance == 0 && stepAlike(target, array);
+              if (!(mayCoincide && coincide) &&
+                  overlap(target, array, distance))
+                rt::refuse("the output of ", algorithm, " overlaps ", what,
+                           mayCoincide ? ", but not element for element" : "",
+                           "; use a separate array");
+            });
+    };
+    require(written.first(i), false, "another of its outputs");
+    std::string_view extra = "an array that a transformation reads";
+    require(output.extraArrays(Element), true, extra);
+    require(output.extraArrays(Whole), false, extra);
+    for (const Input &input : inputs) {
+      require(input.arrays(), bool(inPlace), "its input");
+      require(input.extraArrays(Element), bool(inPlace), extra);
+      require(input.extraArrays(Whole), false, extra);
+    }
+  }
 }
 
 bool planning::isNvidia(const DeviceInfo &device) {

@@ -27,6 +27,15 @@ Shape extentsOf(const Shape &shape, const std::vector<unsigned> &axes);
 void requireShape(std::string_view what, const Shape &shape,
                   const Shape &expected);
 
+enum class InPlace : bool { No, Yes };
+
+/// Refuses whatever `algorithm` might write before it has read it. An output's
+/// transformation may always read the element that it replaces. With `inPlace`,
+/// so may an input.
+void requireNoOverlap(PlanBuilder &builder, const char *algorithm,
+                      const std::vector<Input> &inputs, const Output &output,
+                      InPlace inPlace = InPlace::No);
+
 /// Whether groups run on the host's cores, where tuning differs most.
 bool isCpu(const PlanBuilder &builder);
 /// Some defaults need NVIDIA's many registers, and would spill elsewhere.

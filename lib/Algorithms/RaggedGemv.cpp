@@ -219,6 +219,9 @@ GemvCost kdsl::planRaggedGemv(PlanBuilder &builder, const RaggedGemv &gemv) {
   Geometry geometry = pack(gemv);
   if (geometry.targetRows == 0)
     return {};
+  std::vector<int64_t> all(gemv.terms.size());
+  std::iota(all.begin(), all.end(), 0);
+  requireNoOverlap(builder, gemv, gemv.subset.value_or(all));
   builder.addTuned([&] { addLaunch(builder, gemv, geometry); });
   return costOf(gemv, geometry);
 }

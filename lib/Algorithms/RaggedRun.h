@@ -21,6 +21,10 @@ const RaggedArray::Item &itemOf(std::string_view name, const RaggedArray &array,
 Run vectorOf(std::string_view name, const RaggedArray &array, int64_t index,
              int64_t length);
 
+/// `targets` are the items of `y` that are computed, and all are well formed.
+void requireNoOverlap(PlanBuilder &builder, const RaggedGemv &gemv,
+                      const std::vector<int64_t> &targets);
+
 } // namespace kdsl::planning
 
 #endif // KDSL_ALGORITHMS_RAGGEDRUN_H

@@ -224,10 +224,11 @@ void kdsl::planReduce(PlanBuilder &builder, const Input &input,
     rt::refuse("an empty axis has no least or greatest value; the shape is ",
                shape.str());
 
+  requireNoOverlap(builder, "a reduction", {input}, output);
   Operation::Specialized specialized = operation.on(input.type());
-  Accessor sink =
-      output.writer(outputCoordinates(shape, output.shape(), coordinates),
-                    specialized.result);
+  Accessor sink = output.fedBy(input).writer(
+      outputCoordinates(shape, output.shape(), coordinates),
+      specialized.result);
   if (rows.count)
     builder.addTuned([&] { addPasses(builder, rows, sink, specialized); });
 }

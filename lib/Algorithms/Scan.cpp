@@ -102,6 +102,7 @@ void kdsl::planScan(PlanBuilder &builder, const Input &input,
                     const ScanOptions &options) {
   const Shape &shape = input.shape();
   requireShape("the output of the scan", output.shape(), shape);
+  requireNoOverlap(builder, "a scan", {input}, output, InPlace::Yes);
   Coordinates coordinates = options.axes.split(shape.rank());
   sortByStride(input, coordinates[0]);
   Operation::Specialized specialized = operation.on(input.type());
@@ -109,7 +110,7 @@ void kdsl::planScan(PlanBuilder &builder, const Input &input,
                extentsOf(shape, coordinates[1]).elements(),
                int64_t(input.arrays().front().element().size()),
                input.reader(coordinates),
-               output.writer(coordinates, specialized.result),
+               output.fedBy(input).writer(coordinates, specialized.result),
                specialized,
                options};
   if (shape.elements() == 0)

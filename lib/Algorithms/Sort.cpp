@@ -77,6 +77,7 @@ static void planInPlace(PlanBuilder &builder,
   Rows rows(arrays.front(), options);
   Input input = Input::zip(arrays);
   Output output = Output::unzip(arrays);
+  requireNoOverlap(builder, "a sort", {}, output);
   if (rows.addShortSort(builder, input, output, /*givesPositions=*/false))
     return;
 
@@ -121,6 +122,7 @@ void kdsl::planSortPairs(PlanBuilder &builder, const AnyArray &keys,
 void kdsl::planArgsort(PlanBuilder &builder, const AnyArray &keys,
                        const AnyArray &indices, const SortOptions &options) {
   requireShape("the indices of the sort", indices.shape(), keys.shape());
+  requireNoOverlap(builder, "argsort", {keys}, indices);
   Rows rows(keys, options);
   if (rows.addShortSort(builder, keys, indices, /*givesPositions=*/true))
     return;

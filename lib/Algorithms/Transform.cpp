@@ -1,5 +1,6 @@
 // The stock transformations, and chains of them.
 
+#include "Overlap.h"
 #include "Planning.h"
 
 using namespace kdsl;
@@ -55,6 +56,17 @@ Chain::Step Chain::makeStep(Transform transform) const {
   return {std::move(transform), shape()};
 }
 
+std::vector<AnyArray> Chain::extraArrays(Extra::Kind kind) const {
+  std::vector<AnyArray> found;
+  for (const Step &step : steps)
+    for (const Extra &extra : step.transform.extras)
+      if (extra.kind == kind && kind != Extra::Kind::Index)
+        std::ranges::copy(
+            (extra.array ? Operand(*extra.array) : *extra.value).arrays(),
+            std::back_inserter(found));
+  return found;
+}
+
 Type Chain::storedType() const {
   std::vector<Type> types;
   for (const AnyArray &array : ends)
@@ -104,10 +116,9 @@ Output Output::unzip(std::vector<AnyArray> arrays) {
   for (const AnyArray &array : arrays) {
     planning::requireShape("each array of an output", array.shape(),
                            arrays.front().shape());
-    for (unsigned axis = 0; array.size() && axis < array.rank(); ++axis)
-      if (array.shape()[axis] > 1 && array.strides()[axis] == 0)
-        rt::refuse("an output cannot repeat its elements, as a broadcast array "
-                   "does");
+    if (planning::repeatsElements(array))
+      rt::refuse("an output cannot repeat its elements, as a broadcast array "
+                 "does");
   }
   return Output(std::move(arrays));
 }
@@ -118,10 +129,32 @@ Output Output::after(Transform transform) const {
   return result;
 }
 
+Output Output::fedBy(const Input &input) const {
+  Output result = *this;
+  result.isFedByTransform |= input.hasTransforms();
+  return result;
+}
+
+/// Whether arithmetic on values of the type `narrow` may give `wide`.
+static bool isWidened(const Type &wide, const Type &narrow) {
+  if (wide.hasSameStructure(narrow))
+    return true;
+  if (!wide.isScalar() && !narrow.isScalar())
+    return std::ranges::equal(wide.members(), narrow.members(), isWidened);
+  if (!wide.isScalar() || !narrow.isScalar() || narrow.size() >= 4 ||
+      wide.size() < 4)
+    return false;
+  return isFloat(narrow.scalar())
+             ? wide == ScalarKind::Float32
+             : isInteger(narrow.scalar()) && isInteger(wide.scalar());
+}
+
 Accessor Output::writer(const Coordinates &coordinates,
                         const Type &values) const {
   Type type = transformed(values);
-  if (!type.hasSameStructure(storedType()))
+  if (hasTransforms() || isFedByTransform
+          ? !isWidened(type, storedType())
+          : !type.hasSameStructure(storedType()))
     rt::refuse("the output holds ", storedType().str(),
                ", but the results are ", type.str(), "; add a Transform::cast");
   return access("writer", coordinates);

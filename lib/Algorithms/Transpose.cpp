@@ -90,6 +90,9 @@ static void addSteps(PlanBuilder &builder, const Input &input,
                      const Output &output, const AxisList &order) {
   const Shape &shape = output.shape();
   requireShape("the output", shape, extentsOf(input.shape(), order));
+  bool isCopy = std::ranges::is_sorted(order);
+  requireNoOverlap(builder, isCopy ? "a copy" : "a transposition", {input},
+                   output, InPlace(isCopy));
 
   // All of these are axes of the output, from slowest to fastest.
   AxisList written = firstAxes(shape.rank()), read = written;
@@ -114,7 +117,7 @@ static void addSteps(PlanBuilder &builder, const Input &input,
       axis = order[axis];
   Type type = input.type();
   End source = {input.reader(from), widestRun(builder, input, from.back())};
-  End sink = {output.writer(to, type),
+  End sink = {output.fedBy(input).writer(to, type),
               widestRun(builder, output, to[turns ? 1 : 0])};
   builder.addTuned([&] {
     if (!turns)

@@ -11,6 +11,7 @@ kdsl_add_component(conversion PCH mlir SOURCES
   KdslToSIMD/Entry.cpp
   KdslToSIMD/Ids.cpp
   KdslToSIMD/KdslToSIMD.cpp
+  KdslToSIMD/IndexChecks.cpp
   KdslToSIMD/LaneLoops.cpp
   KdslToSIMD/Lines.cpp
   KdslToSIMD/Math.cpp

@@ -16,9 +16,11 @@ bool kdsl::ir::isKernel(func::FuncOp function) {
 }
 
 unsigned kdsl::ir::getWaveSize(Operation *op) {
-  while (!op->hasAttr(waveSizeName))
-    op = op->getParentOp();
-  return op->getAttrOfType<IntegerAttr>(waveSizeName).getInt();
+  for (; op; op = op->getParentOp())
+    if (auto size = op->getAttrOfType<IntegerAttr>(waveSizeName))
+      return size.getInt();
+  // A function that no front end has made, as in `kdsl-opt`.
+  return 32;
 }
 
 LogicalResult KdslDialect::verifyOperationAttribute(Operation *op,

@@ -44,8 +44,9 @@ std::string jit::cacheKey(
   // A new option fails to compile here until it is in the key.
   const auto &[stage, debugInfo, boundsChecks, instrument, codeObjectVersion,
                resources, facts] = options;
-  add(rt::concat(int(stage), debugInfo, boundsChecks, instrument,
-                 codeObjectVersion, resources, " ", facts.key()));
+  add(rt::concat(int(stage), debugInfo, boundsChecks.has_value(),
+                 boundsChecks.value_or(false), instrument, codeObjectVersion,
+                 resources, " ", facts.key()));
 
   // The IR has lost the names of parameters and records, and signedness.
   KernelImage outline{target.name, {parameters.begin(), parameters.end()}};

@@ -4,6 +4,7 @@
 #include "kdsl/Analysis/Passes.h"
 #include "kdsl/Analysis/RegionSummary.h"
 #include "kdsl/Dialect/GroupSize.h"
+#include "kdsl/Dialect/Library.h"
 #include "kdsl/Transforms/Passes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -64,6 +65,7 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
                     launch.waveSize == 64 && observesWaves(kernel);
   launch.lanesPerThread = pairsLanes ? 2 : 1;
   applyFacts(kernel, options.facts, /*threadsAreItems=*/!pairsLanes);
+  bool isCpu = target.chip.vendor == Vendor::CPU;
   auto populate = [&](OpPassManager &module) {
     OpPassManager &passes = module.nest<func::FuncOp>();
     passes.addPass(
@@ -72,8 +74,9 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
     passes.addPass(createCheckBarriers());
     if (options.instrument)
       passes.addPass(createInstrument());
-    else if (options.boundsChecks)
-      passes.addPass(createCheckBounds());
+    else if (options.boundsChecks.value_or(isCpu))
+      passes.addPass(createCheckBounds(
+          {isCpu, options.boundsChecks ? "" : std::string(libraryFolder)}));
     passes.addPass(createBindWorkDim());
     passes.addPass(createLowerReports());
     if (target.chip.vendor == Vendor::NVIDIA)
@@ -88,6 +91,7 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
   launch.maxGroupSize = ir::getMaxGroupSize(kernel);
   launch.takesWorkDim = hasParameter(kernel, workDimAttrName);
   launch.takesReportBuffer = !result.reportSites.empty();
+  listIndexChecks(kernel, result.reportSites);
   launch.sharedBytes = getSharedBytes(kernel);
   return success();
 }

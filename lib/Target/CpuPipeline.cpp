@@ -4,13 +4,19 @@
 #include "Linker.h"
 #include "Pipeline.h"
 #include "Workarounds/Workarounds.h"
+#include "kdsl/Conversion/LineCheck.h"
+#include "kdsl/Runtime/CpuKernel.h"
 #include "kdsl/Transforms/Passes.h"
 
 #include "llvm/AsmParser/Parser.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/LowerAtomic.h"
 
 using namespace mlir;
@@ -66,11 +72,72 @@ define hidden float @lgammaf(float %x) nounwind {
   ret float %result
 })";
 
+/// The cold part of `lineCheckName`, where {0} is the offset of
+/// `GroupRun::stop`.
+static constexpr const char *checkLanes = R"(
+define hidden void @kdsl.check_lanes(
+    i64 %base, i64 %stride, i64 %lanes, i64 %extent,
+    ptr %run, i32 %site, i32 %group, i32 %row, i32 %start) cold nounwind {{
+entry:
+  %span = add i64 %extent, %extent
+  br label %test
+test:
+  %left = phi i64 [%lanes, %entry], [%rest, %check]
+  %isDone = icmp eq i64 %left, 0
+  br i1 %isDone, label %done, label %check
+check:
+  %lane = call i64 @llvm.cttz(i64 %left, i1 true)
+  %below = sub i64 %left, 1
+  %rest = and i64 %left, %below
+  %offset = mul i64 %lane, %stride
+  %index = add i64 %base, %offset
+  %shifted = add i64 %index, %extent
+  %isInside = icmp ult i64 %shifted, %span
+  br i1 %isInside, label %test, label %fail
+fail:
+  %field = getelementptr i8, ptr %run, i64 {0}
+  %stop = load ptr, ptr %field
+  %short = trunc i64 %lane to i32
+  %place = add i32 %start, %short
+  call void %stop(ptr %run, i32 %site, i64 %index, i64 %extent,
+                  i32 %group, i32 %row, i32 %place)
+  unreachable
+done:
+  ret void
+})";
+
 static void addDefinitions(llvm::Module &module, StringRef text) {
   llvm::SMDiagnostic unused;
   auto definitions = parseAssemblyString(text, unused, module.getContext());
   definitions->setDataLayout(module.getDataLayout());
   llvm::Linker::linkModules(module, std::move(definitions));
+}
+
+/// Makes each call of `lineCheckName` a branch round the cold part.
+static void expandLineChecks(llvm::Module &module) {
+  llvm::Function *check = module.getFunction(lineCheckName);
+  if (!check)
+    return;
+  addDefinitions(
+      module, llvm::formatv(checkLanes, offsetof(cpu::GroupRun, stop)).str());
+  llvm::Function *slow = module.getFunction("kdsl.check_lanes");
+  SmallVector<llvm::CallInst *> calls;
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &op : instructions(function))
+      if (auto *call = dyn_cast<llvm::CallInst>(&op);
+          call && call->getCalledFunction() == check)
+        calls.push_back(call);
+  llvm::MDNode *weights =
+      llvm::MDBuilder(module.getContext()).createLikelyBranchWeights();
+  // From the end, so that each split moves few instructions.
+  for (llvm::CallInst *call : llvm::reverse(calls)) {
+    llvm::IRBuilder<> b(llvm::SplitBlockAndInsertIfElse(
+        call->getArgOperand(0), call, /*Unreachable=*/false, weights));
+    SmallVector<llvm::Value *> arguments(llvm::drop_begin(call->args()));
+    b.CreateCall(slow, arguments);
+    call->eraseFromParent();
+  }
+  check->eraseFromParent();
 }
 
 /// x86 would lock the bus even for an atomic that no other thread can see.
@@ -116,7 +183,8 @@ static void addPasses(OpPassManager &module, const Host &host,
 }
 
 static FailureOr<std::string> generateCode(ModuleOp module, Location location,
-                                           const Target &target, const Host &host, Stage stage) {
+                                           const Target &target,
+                                           const Host &host, Stage stage) {
   Workarounds workarounds(target.chip);
   LLVMCompiler compiler(location, host.machine, workarounds);
   if (failed(compiler.translate(module)))
@@ -124,6 +192,7 @@ static FailureOr<std::string> generateCode(ModuleOp module, Location location,
   configure(compiler.getModule());
   if (failed(compiler.optimize()))
     return failure();
+  expandLineChecks(compiler.getModule());
   if (stage == Stage::LLVM)
     return compiler.printModule();
   if (stage == Stage::Assembly)

@@ -44,13 +44,17 @@ static std::string escapeSymbol(StringRef name) {
   return symbol;
 }
 
-static void addPassesToGpu(OpPassManager &module, const GpuVendor &vendor, const Workarounds &workarounds) {
+static void addPassesToGpu(OpPassManager &module, const Chip &chip,
+                           const GpuVendor &vendor,
+                           const Workarounds &workarounds) {
   OpPassManager &passes = module.nest<func::FuncOp>();
   workarounds.addPasses(passes);
   passes.addPass(createLowerWaves({vendor.canWriteLanes()}));
   passes.addPass(createLowerElements());
   passes.addPass(createNarrowIntegers());
   passes.addPass(createExpandDivision());
+  if (chip.has(Chip::FlushingAtomicAdd))
+    passes.addPass(createKeepSubnormals());
   module.addPass(createKdslToGPU());
 }
 
@@ -95,7 +99,7 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
   Workarounds workarounds(target.chip);
   DeviceLibrary library = vendor->describeLibrary();
   if (failed(runPasses(module, [&](OpPassManager &passes) {
-        addPassesToGpu(passes, *vendor, workarounds);
+        addPassesToGpu(passes, target.chip, *vendor, workarounds);
         if (options.stage == Stage::Gpu)
           return;
         addPassesToLLVM(passes, *vendor, library.kind);

@@ -8,6 +8,7 @@ kdsl_add_component(transforms PCH mlir SOURCES
   Instrument/CheckTable.cpp
   Instrument/Instrument.cpp
   Instrument/PointerShadows.cpp
+  KeepSubnormals.cpp
   LaunchFacts.cpp
   LowerElements.cpp
   LowerReports.cpp

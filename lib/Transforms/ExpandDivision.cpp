@@ -119,6 +119,8 @@ struct ExpandDivision : kdsl::impl::ExpandDivisionBase<ExpandDivision> {
         expand(quotient);
       else if (auto remainder = dyn_cast<ir::ModOp>(op))
         expand(remainder);
+      else if (isa<ir::FractionalPowerOp>(op))
+        IRRewriter(op).replaceOp(op, op->getOperands());
     });
   }
 };

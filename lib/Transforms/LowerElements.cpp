@@ -18,24 +18,6 @@ using namespace kdsl;
 
 static constexpr auto nsw = arith::IntegerOverflowFlags::nsw;
 
-/// Shows that a sum such as `start + local_id`, where `start` is below
-/// an extent, does not wrap round to a negative index.
-static void boundExtents(func::FuncOp kernel) {
-  llvm::SmallSetVector<unsigned, 8> parameters;
-  kernel.walk([&](ir::ElementOp op) {
-    for (Value extent : op.getExtents())
-      if (auto argument = dyn_cast<BlockArgument>(extent);
-          argument && argument.getOwner() == &kernel.front())
-        parameters.insert(argument.getArgNumber());
-  });
-  auto range =
-      LLVM::ConstantRangeAttr::get(kernel.getContext(), 64, 0, maxExtent + 1);
-  StringRef name = LLVM::LLVMDialect::getRangeAttrName();
-  for (unsigned index : parameters)
-    if (!kernel.getArgAttr(index, name))
-      kernel.setArgAttr(index, name, range);
-}
-
 /// A sum of large numbers may overflow, but hardly so far as to be an index.
 static bool mayCountFromEnd(const llvm::ConstantRange &index) {
   llvm::ConstantRange fromEnd(APInt(64, -maxExtent, /*isSigned=*/true),
@@ -86,6 +68,11 @@ struct LowerElements : kdsl::impl::LowerElementsBase<LowerElements> {
     bool isSmall = kernel->hasAttr(ir::smallLaunchName);
     kernel.walk([&](ir::ElementOp op) {
       op.replaceAllUsesWith(lowerElement(op, ranges, isSmall));
+      op.erase();
+    });
+    kernel.walk([&](ir::PositionOp op) {
+      ImplicitLocOpBuilder b(op.getLoc(), op);
+      op.replaceAllUsesWith(wrapIndex(b, op.getIndex(), op.getLength()));
       op.erase();
     });
   }

@@ -184,3 +184,19 @@ std::vector<LocatedReportSite> kdsl::takeReportSites(func::FuncOp kernel) {
   }
   return sites;
 }
+
+void kdsl::listIndexChecks(func::FuncOp kernel,
+                           std::vector<LocatedReportSite> &sites) {
+  // The copies of an unrolled statement are one site.
+  DenseMap<std::pair<Location, Attribute>, size_t> numbers;
+  kernel.walk([&](ir::CheckIndexOp op) {
+    auto [entry, isNew] =
+        numbers.try_emplace({op.getLoc(), op.getFormatAttr()}, sites.size());
+    op.setSite(entry->second);
+    if (isNew)
+      sites.push_back({{/*isAssertion=*/true,
+                        op.getFormat().str(),
+                        {ScalarKind::Int64, ScalarKind::Int64}},
+                       op.getLoc()});
+  });
+}

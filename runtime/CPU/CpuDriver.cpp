@@ -1,5 +1,6 @@
 #include "CpuDriver.h"
 
+#include "GuardedLaunch.h"
 #include "KernelLibrary.h"
 #include "ThreadPool.h"
 #include "kdsl/Runtime/Internal/Failure.h"
@@ -77,13 +78,15 @@ public:
 
   uint64_t countShares() const { return divideUp(total, share); }
 
-  template <typename Run>
-  void drain(Run run) {
+  /// After a fault, no share is begun.
+  void drain(GuardedLaunch &launch, void *groupMemory, void *waveMemory) {
     uint64_t begin;
-    while ((begin = next.fetch_add(share, std::memory_order_relaxed)) < total) {
+    while (!launch.hasFailed() &&
+           (begin = next.fetch_add(share, std::memory_order_relaxed)) < total) {
       for (uint64_t end = std::min(begin + share, total); begin < end;) {
         cpu::GroupRun groups = describeRun(begin, end);
-        run(groups);
+        if (!launch.run(groups, groupMemory, waveMemory))
+          return;
         begin += groups.count;
       }
     }
@@ -210,13 +213,12 @@ void CpuDriver::run(const KernelLibrary &kernel, const LaunchRequest &request) {
     workspace.waves.reserve(layout.waveBytes *
                             countWaves(layout, request.block));
   }
+  GuardedLaunch launch(kernel.entry(), request.arguments.data());
   pool.run(threads, [&](unsigned thread) {
     const Workspace &own = workspaces[thread];
-    queue.drain([&](const cpu::GroupRun &groups) {
-      kernel.entry()(request.arguments.data(), &groups, own.group.data(),
-                     own.waves.data());
-    });
+    queue.drain(launch, own.group.data(), own.waves.data());
   });
+  launch.finish();
 }
 
 std::unique_ptr<Driver> rt::openCpu(bool checks) {

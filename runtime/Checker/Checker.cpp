@@ -55,6 +55,9 @@ private:
   void onDivisionByZero(Word site, Word item) {
     findings.divisionByZero(ordering.stamp(site, item, 0));
   }
+  void onNegativePower(Word site, Word item) {
+    findings.negativePower(ordering.stamp(site, item, 0));
+  }
   void onExit(Word wave, Word lanes) { waves[wave].living &= ~lanes; }
   void onWaveBarrier(Word wave, Word lanes) {
     ordering.waveBarrier(wave, lanes);
@@ -96,7 +99,8 @@ Checker::Checker(const CheckedLaunch &launch)
             .waveBarrier = hook<&Checker::onWaveBarrier>,
             .lockStep = hook<&Checker::onLockStep>,
             .arrive = hook<&Checker::onArrive>,
-            .depart = hook<&Checker::onDepart>},
+            .depart = hook<&Checker::onDepart>,
+            .negativePower = hook<&Checker::onNegativePower>},
       findings(launch),
       items(launch.block[0] * launch.block[1] * launch.block[2]),
       waveSize(launch.waveSize), localBytes(launch.info.localBytes),

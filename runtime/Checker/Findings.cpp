@@ -142,6 +142,13 @@ void Findings::divisionByZero(const Access &access) {
         "integer division by zero in " + describeItem(access));
 }
 
+void Findings::negativePower(const Access &access) {
+  if (isNew(access.site, Power))
+    add(access.site, "negative-power",
+        "an integer to a negative power gives 0 in " + describeItem(access) +
+            "; make the base a float");
+}
+
 void Findings::divergentBarrier(const Access &access, unsigned absent,
                                 unsigned arrived, unsigned expected) {
   if (!isNew(access.site, Barrier))

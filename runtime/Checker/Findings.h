@@ -18,10 +18,11 @@ public:
 
   explicit Findings(const CheckedLaunch &launch);
 
-  // Of `access`, these three use only the site, the group and the item.
+  // Of `access`, these four use only the site, the group and the item.
   void outOfBounds(const Access &access, unsigned axis, int64_t index,
                    int64_t extent);
   void divisionByZero(const Access &access);
+  void negativePower(const Access &access);
   /// `absent` is an item of the same group that has neither come nor exited.
   void divergentBarrier(const Access &access, unsigned absent, unsigned arrived,
                         unsigned expected);
@@ -31,7 +32,7 @@ public:
   std::vector<Diagnostic> take() { return std::move(diagnostics); }
 
 private:
-  enum Fault { Race, Uninitialized, Barrier, Division, FirstAxis };
+  enum Fault { Race, Uninitialized, Barrier, Division, Power, FirstAxis };
   struct Reported {
     unsigned faults = 0;
     /// The other site in the report of a race.

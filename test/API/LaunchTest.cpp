@@ -97,8 +97,8 @@ TEST(Launch, TakesOpenTypesFromArguments) {
             "(int32[::1, :], (int32[:, :], float32))");
 
   auto out = testDevice().zeros<double>(1);
-  kernelNamed("add")[{1, 1}](out, int8_t(127), int8_t(1));
-  EXPECT_EQ(out.download().front(), -128);
+  kernelNamed("add")[{1, 1}](out, INT32_MAX, 1);
+  EXPECT_EQ(out.download().front(), INT32_MIN);
   kernelNamed("add")[{1, 1}](out, 127, 1);
   EXPECT_EQ(out.download().front(), 128);
 }

@@ -9,6 +9,7 @@ foreach(sanitizer address thread)
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_executable(${program} DriverTest.cpp ${driver}
                  ${PROJECT_SOURCE_DIR}/runtime/Error.cpp
+                 ${PROJECT_SOURCE_DIR}/runtime/Files.cpp
                  ${PROJECT_SOURCE_DIR}/runtime/SynchronousDriver.cpp)
   add_dependencies(${program} ${kernels})
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/runtime)

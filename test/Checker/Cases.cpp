@@ -170,5 +170,27 @@ def divide(out):
   EXPECT_EQ(output[3], 0);
 }
 
+TEST(Cases, NegativePowers) {
+  expectMarked(R"(
+@kdsl.kernel
+def raised(out):
+    t = local_id(0)
+    out[t] = 2 ** (t - 3)  # negative-power
+    out[t] += (-1) ** (t - 3) + 2**t + 2.0 ** (t - 3)
+)",
+               {1, 8});
+}
+
+TEST(Cases, TuplesHaveBounds) {
+  expectMarked(R"(
+@kdsl.kernel
+def pick(out):
+    t = local_id(0)
+    out[t] = (10, 20, 30)[t + 103]  # out-of-bounds
+    out[t] += (10, 20, 30)[t % 6 - 3]
+)",
+               {1, 8});
+}
+
 } // namespace
 } // namespace kdsl::test

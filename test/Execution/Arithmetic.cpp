@@ -42,25 +42,33 @@ std::vector<Formula> integerFormulas(const Spelling &spelling,
                                      ScalarKind kind) {
   ScalarKind type = !isHsa(spelling) ? kind : isSigned(kind) ? Int64 : UInt64;
   std::vector<Formula> formulas = orderings(kind);
-  auto add = [&](const char *text, Wide (*exact)(Wide, Wide)) {
-    formulas.push_back({text, type, [=](Number a, Number b) {
-                          return wrap(type, exact(a, b));
+  // `widened` is the result's type for operands of under 32 bits, if not
+  // theirs.
+  auto add = [&](const char *text, Wide (*exact)(Wide, Wide),
+                 std::optional<ScalarKind> widened = {}) {
+    ScalarKind result = bitsOf(type) < 32 ? widened.value_or(type) : type;
+    formulas.push_back({text, result, [=](Number a, Number b) {
+                          return wrap(result, exact(a, b));
                         }});
   };
-  add("a + b", [](Wide a, Wide b) { return a + b; });
-  add("a - b", [](Wide a, Wide b) { return a - b; });
-  add("a * b",
-      [](Wide a, Wide b) -> Wide { return uint64_t(a) * uint64_t(b); });
-  add("a // b", floorDivide);
+  add("a + b", [](Wide a, Wide b) { return a + b; }, Int32);
+  add("a - b", [](Wide a, Wide b) { return a - b; }, Int32);
+  add(
+      "a * b", [](Wide a, Wide b) -> Wide { return uint64_t(a) * uint64_t(b); },
+      kind == UInt16 ? UInt32 : Int32);
+  add("a // b", floorDivide, Int32);
   add("a % b",
       [](Wide a, Wide b) { return b ? a - b * floorDivide(a, b) : 0; });
   add("a & b", [](Wide a, Wide b) { return a & b; });
   add("a | b", [](Wide a, Wide b) { return a | b; });
   add("a ^ b", [](Wide a, Wide b) { return a ^ b; });
-  add("a << (b & 127)", [](Wide a, Wide b) { return a << (b & 127); });
+  add(
+      "a << (b & 127)", [](Wide a, Wide b) { return a << (b & 127); },
+      isSigned(kind) ? Int32 : UInt32);
   add("a >> (b & 127)", [](Wide a, Wide b) { return a >> (b & 127); });
-  add("a ** (b & kdsl.typeof(b)(15))",
-      [](Wide a, Wide b) { return power(a, b & 15); });
+  add(
+      "a ** (b & kdsl.typeof(b)(15))",
+      [](Wide a, Wide b) { return power(a, b & 15); }, Int32);
   formulas.push_back({"a / b", Float64, [](Number a, Number b) {
                         return double(a) / double(b);
                       }});
@@ -111,28 +119,35 @@ TEST_P(Arithmetic, IntegerConstants) {
                  integerFormulas(GetParam(), kind));
 }
 
+ScalarKind atLeastInt32(ScalarKind kind) {
+  return bitsOf(kind) < 32 ? Int32 : kind;
+}
+
 TEST(Operators, UnaryOnIntegers) {
-  for (ScalarKind kind : {Int8, UInt16, Int32, Int64, UInt64})
+  for (ScalarKind kind : {Int8, UInt16, Int32, Int64, UInt64}) {
+    ScalarKind wide = atLeastInt32(kind);
     expectFormulas(native, singles(kind, edgeValues(kind)),
-                   {{"-a", kind, [=](Wide a, Wide) { return wrap(kind, -a); }},
+                   {{"-a", wide, [=](Wide a, Wide) { return wrap(wide, -a); }},
                     {"~a", kind, [=](Wide a, Wide) { return wrap(kind, ~a); }},
-                    {"abs(a)", kind, [=](Wide a, Wide) {
-                       return wrap(kind, a < 0 ? -a : a);
+                    {"abs(a)", wide, [=](Wide a, Wide) {
+                       return wrap(wide, a < 0 ? -a : a);
                      }}});
+  }
 }
 
 /// Hardware computes these in wider registers, where they would not wrap.
 TEST(Operators, NarrowResultsWrapBeforeTheyWiden) {
   for (ScalarKind kind : {Int8, Int16})
-    expectFormulas(
-        native, edgePairs(kind),
-        {{"int64(-a)", Int64, [=](Wide a, Wide) { return wrap(kind, -a); }},
-         {"int64(abs(a))", Int64,
-          [=](Wide a, Wide) { return wrap(kind, a < 0 ? -a : a); }},
-         {"int64(a - b)", Int64,
-          [=](Wide a, Wide b) { return wrap(kind, a - b); }},
-         {"int64(a // b)", Int64,
-          [=](Wide a, Wide b) { return wrap(kind, floorDivide(a, b)); }}});
+    expectFormulas(native, edgePairs(kind),
+                   {{"int64(type(a)(-a))", Int64,
+                     [=](Wide a, Wide) { return wrap(kind, -a); }},
+                    {"int64(type(a)(abs(a)))", Int64,
+                     [=](Wide a, Wide) { return wrap(kind, a < 0 ? -a : a); }},
+                    {"int64(type(a)(a - b))", Int64,
+                     [=](Wide a, Wide b) { return wrap(kind, a - b); }},
+                    {"int64(type(a)(a // b))", Int64, [=](Wide a, Wide b) {
+                       return wrap(kind, floorDivide(a, b));
+                     }}});
 }
 
 TEST(Operators, DivisionByConstants) {
@@ -141,9 +156,10 @@ TEST(Operators, DivisionByConstants) {
     for (int b : {1, 7, 16, -1, -7, -16}) {
       if (b < lowest(kind))
         continue;
-      formulas.push_back({"a // " + literal(b), kind, [=](Wide a, Wide) {
-                            return wrap(kind, floorDivide(a, b));
-                          }});
+      formulas.push_back(
+          {"a // " + literal(b), atLeastInt32(kind), [=](Wide a, Wide) {
+             return wrap(atLeastInt32(kind), floorDivide(a, b));
+           }});
       formulas.push_back({"a % " + literal(b), kind, [=](Wide a, Wide) {
                             return a - b * floorDivide(a, b);
                           }});
@@ -216,7 +232,7 @@ TEST_P(Arithmetic, Booleans) {
                   {"a or b", Bool, std::logical_or<bool>()},
                   {"a < b", Bool, std::less<Number>()},
                   {"a + b", Int64, std::plus<Number>()},
-                  {"a * int16(3)", isHsa(GetParam()) ? Int64 : Int16,
+                  {"a * int16(3)", isHsa(GetParam()) ? Int64 : Int32,
                    [](Number a, Number) { return 3 * a; }}});
 }
 
@@ -313,9 +329,9 @@ TEST(Operators, AreNotReassociatedOrSimplified) {
 
 TEST(Operators, AtTheEndsOfTheirTypes) {
   expectRows(native, "",
-             {{"$bfloat16(-1) ** $int32(257)", -1, BFloat16},
+             {{"$bfloat16(-1) ** $int32(257)", -1, Float32},
               {"$float32(-1) ** 16777217", -1, Float32},
-              {"math.pow($float16(-1), $int32(2049))", -1, Float16},
+              {"math.pow($float16(-1), $int32(2049))", -1, Float32},
               {"$float32(-2) ** $int32(6)", 64, Float32},
               {"0xFFFFFFFFFFFFFFFF << $int32(4)", 0xFFFFFFFFFFFFFFF0, UInt64},
               {"$int64(3) << 2**64", 0, Int64},
@@ -331,22 +347,44 @@ TEST(Operators, ThatNvidiasCompilersMistake) {
       {{"$uint32(7) << $int64(0x100000000)", 0, UInt32},
        {"$uint16(7) >> $int64(0x100000000)", 0, UInt16},
        {"max(float32(0), min(float32(1), $float32(nan)))", 1, Float32},
-       {"abs(abs($int32(-0x80000000)) | kdsl.ctz($int32(64)))", 0x1p31 - 6, Int32},
-       {"abs(abs($int64(-0x8000000000000000)) ^ kdsl.clz($int64(0)))", 0x1p63L - 64, Int64},
+       {"abs(abs($int32(-0x80000000)) | kdsl.ctz($int32(64)))", 0x1p31 - 6,
+        Int32},
+       {"abs(abs($int64(-0x8000000000000000)) ^ kdsl.clz($int64(0)))",
+        0x1p63L - 64, Int64},
        {"max($int32(1), max($int32(2), -$int32(-7)))", 7, Int32},
        {"max($int32(1), abs($int32(-7)))", 7, Int32},
        {"abs($float32(nan)) >= 0", 0, Bool},
        {"min(float32(-2), abs($float32(nan)))", -2, Float32},
        {"(lambda x: (x << 5) + (x >> 59))($int64(-1))", -33, Int64},
-       {"uint64(uint32(uint64($uint32(0x80000000)) * uint64($uint32(8)) >> 32)) - "
+       {"uint64(uint32(uint64($uint32(0x80000000)) * uint64($uint32(8)) >> "
+        "32)) - "
         "$uint64(0)",
         4, UInt64},
        {"kdsl.bitcast(float32(1) if $int32(0) else float32(-0.0), uint32)",
         0x1p31, UInt32},
        {"$float32(3e38) * $float32(2) / 4", INFINITY, Float32},
+       {"bfloat16(-int32($int32(1) > 0))", -1, BFloat16},
+       {"math.trunc(kdsl.bitcast(int16($int32(1) > 0), float16))", 0, Float16},
+       {"float32(uint32(int8($uint32(0xfc0000) >> 16)))", 0x1p32, Float32},
+       {"-float32($int32(0) > 0)", -0.0, Float32},
        // 256.0 is 0x4070000000000000, and 1.5 as float16 is 0x3e00.
        {"uint32(kdsl.bitcast(float64($int32(256)), uint64))", 0, UInt32},
        {"uint8(kdsl.bitcast(float16($float32(1.5)), uint16))", 0, UInt8}});
+}
+
+TEST(Operators, CompareOnePairAsSignedAndAsUnsigned) {
+  AnyArray out = filled(Int32, 3);
+  compile(R"(
+@kernel
+def test(a, b, out):
+    i = kdsl.global_id(0)
+    x, y = a[i], b[i]
+    if x < y:
+        out[i] += 1
+    elif uint32(x) < uint32(y):
+        kdsl.atomic.add(out, i, 2)
+)")[{1, 3}](upload(Int32, {1, 5, 5}), upload(Int32, {2, -7, 3}), out);
+  expectValues(out, {1, 2, 0});
 }
 
 /// The quotient is 2^-106 of itself above a tie.

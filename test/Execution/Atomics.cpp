@@ -166,10 +166,8 @@ def test(x, integers, floats):
   expectValues(floats, {Number(greatest), Number(least), count / 2.0L});
 }
 
-/// AMD's instruction flushes them, so tiny addends take another way there.
+/// A GPU's instruction flushes them, so tiny addends take another way there.
 TEST(AtomicRules, Float32AdditionKeepsSubnormals) {
-  if (device().info().target.starts_with("sm_"))
-    GTEST_SKIP() << "NVIDIA flushes them, as in CUDA C";
   Numbers values = {0,        0x1p-149,        0x1.fffffcp-127,
                     0x1p-126, 0x1.000002p-126, 0x1p-102,
                     0x1p-101, 0x1.fffffep-102, 1.5};

@@ -7,7 +7,9 @@ set_property(SOURCE Main.cpp PROPERTY
 kdsl_add_test_program(kdsl-execution-tests
   Arithmetic.cpp
   Arrays.cpp
+  AsInPython.cpp
   Atomics.cpp
+  Bounds.cpp
   CompileTime.cpp
   ControlFlow.cpp
   Examples.cpp

@@ -256,7 +256,7 @@ def make_adder(n):
 
 add3, add4 = make_adder(3), make_adder(4)
 )",
-             {{"twice(square, $int8(4))", 0, Int8},
+             {{"twice(square, $int8(4))", 256, Int32},
               {"twice(square, $float32(1.5))", 5.0625, Float32},
               {"twice(math.sqrt, $float64(16))", 2},
               {"twice(lambda x: x + 1, $int32(1))", 3},
@@ -278,8 +278,8 @@ def test(x, value):
     x[0] = value + value
 )");
   AnyArray out = filled(Float64, 1);
-  kernel[{1, 1}](out, int8_t(100));
-  expectValues(out, {-56});
+  kernel[{1, 1}](out, INT32_MAX);
+  expectValues(out, {-2});
   kernel[{1, 1}](out, 100);
   expectValues(out, {200});
   kernel[{1, 1}](out, 0.25f);

@@ -7,8 +7,8 @@ namespace {
 
 KDSL_SUITE(Promotion, native, hsa);
 
-/// The type of `a + b`, read off the language's table.
-ScalarKind sumType(const Spelling &spelling, ScalarKind a, ScalarKind b) {
+/// The type in which `a` and `b` meet, read off the language's table.
+ScalarKind commonType(const Spelling &spelling, ScalarKind a, ScalarKind b) {
   if (a == Float64 || b == Float64)
     return Float64;
   if (a == Float32 || b == Float32) {
@@ -44,34 +44,35 @@ forAllTypePairs(const std::string &text, Number value,
 TEST_P(Promotion, SumsOfAllTypes) {
   expectRows(GetParam(), "",
              forAllTypePairs("A + B", 8, [](ScalarKind a, ScalarKind b) {
-               return sumType(GetParam(), a, b);
+               ScalarKind common = commonType(GetParam(), a, b);
+               return bitsOf(common) < 32 ? Int32 : common;
              }));
 }
 
 TEST_P(Promotion, MergesOfAllTypes) {
   expectRows(GetParam(), "",
              forAllTypePairs("min(A, B)", 3, [](ScalarKind a, ScalarKind b) {
-               return a == b ? a : sumType(GetParam(), a, b);
+               return a == b ? a : commonType(GetParam(), a, b);
              }));
 }
 
 TEST(PromotionTable, Native) {
   expectRows(
       native, "K = 100\nHALF = 0.5",
-      {{"$int8(100) + 100", -56, Int8},
-       {"K + $int8(100)", -56, Int8},
-       {"$uint8(0) - 1", 255, UInt8},
+      {{"$int8(100) + 100", 200, Int32},
+       {"K + $int8(100)", 200, Int32},
+       {"$uint8(0) - 1", -1, Int32},
        {"$uint64(1) + 18446744073709551614", highest(UInt64), UInt64},
        {"$float32(1) * 0.1", 0.1f, Float32},
        {"HALF * $float16(3)", 1.5, Float16},
        {"$bfloat16(256) + 1", 256, BFloat16},
        {"$int8(3) * HALF", 1.5, Float64},
        {"(complex64($float32(1)) * 0.1).real", 0.1f, Float32},
-       {"$int8(1) << $int64(7)", -128, Int8},
+       {"$int8(1) << $int32(7)", 128, Int32},
        {"$uint16(65535) >> $int64(4)", 4095, UInt16},
        {"$int32(2147483647) + $int32(1)", lowest(Int32), Int32},
        {"$uint32(4294967295) + $uint32(2)", 1, UInt32},
-       {"$int8(-1) + $uint8(255)", 254, Int16},
+       {"$int8(-1) + $uint8(255)", 254, Int32},
        {"$int32(-1) * $uint32(4294967295)", -4294967295, Int64},
        {"$int64(-1) + $uint64(9007199254740994)", 9007199254740993, Int64},
        {"$float32(1) + $int64(16777216)", 16777216, Float32},
@@ -106,7 +107,7 @@ TEST(PromotionTable, Hsa) {
 }
 
 TEST(PromotionTable, NativeLiteralMustFit) {
-  for (std::string text : {"int8(out[0]) + 128", "uint32(out[0]) * -1"})
+  for (std::string text : {"int8(out[0]) | 128", "uint32(out[0]) * -1"})
     expectRefused("@kernel\ndef test(out):\n    out[0] = " + text, {"fit"});
 }
 
@@ -140,8 +141,7 @@ def count(limit):
     return n * 1000
 )",
              {{"chosen($bool(1))", 27, Int64},
-              {"meets($bool(1), $int8(100))", wide ? 128.0L : -128,
-               wide ? Int64 : Int8},
+              {"meets($bool(1), $int8(100))", 128, wide ? Int64 : Int32},
               {"scaled($bool(1), $float32(1))", wide ? 0.1 : 0.1f,
                wide ? Float64 : Float32},
               {"scaled($bool(1), $int32(1))", 0.1, Float64},
@@ -224,7 +224,7 @@ def returned(a, b):
        {"$int8(-1) if kdsl.local_id(0) else $uint8(255)", 255, mixed},
        {"joined($uint64(9007199254740993), $int64(0))", 9007199254740993,
         Int64},
-       {"max($int64(9007199254740993), $uint64(1))", 9007199254740993, Int64},
+       {"max($int64(9007199254740993), $uint64(1))", 9007199254740993, UInt64},
        {"joined($float32(0.1), $float64(0))", 0.1f, Float64},
        {"joined(($int8(1), $float32(2)), ($int8(3), $float64(4)))[1]", 2,
         Float64}});
@@ -232,7 +232,8 @@ def returned(a, b):
 
 TEST_P(Promotion, FollowsEachFunctionsDecorator) {
   bool wide = isHsa(GetParam());
-  expectRows(GetParam(), R"(
+  expectRows(
+      GetParam(), R"(
 outside = lambda x: x + x
 
 @kdsl.device
@@ -247,11 +248,10 @@ def wide(x):
 def apply(f, x):
     return f(x)
 )",
-             {{"narrow($int8(100))", -56, Int8},
-              {"wide($int8(100))", 200, Int64},
-              {"outside($int8(100))", -56, Int8},
-              {"apply(lambda x: x + x, $int8(100))", wide ? 200.0L : -56,
-               wide ? Int64 : Int8}});
+      {{"narrow($int8(100))", 200, Int32},
+       {"wide($int8(100))", 200, Int64},
+       {"outside($int8(100))", 200, Int32},
+       {"apply(lambda x: x + x, $int8(100))", 200, wide ? Int64 : Int32}});
 }
 
 TEST(PromotionTable, AComparisonThatCannotHoldIsStillNoConstant) {
@@ -287,10 +287,10 @@ def unrolled(x):
         x += i
     return x
 )",
-             {{"last($int16(1), $int16(5))", 4, Int16},
-              {"last($int8(1), $uint8(200))", 199, Int16},
+             {{"last($int16(1), $int16(5))", 4, Int64},
+              {"last($int8(1), $uint8(200))", 199, Int64},
               {"literal_range($int8(1))", true},
-              {"unrolled($int8(100))", -56, Int8}});
+              {"unrolled($int8(100))", 200, Int32}});
 }
 
 } // namespace

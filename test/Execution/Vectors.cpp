@@ -26,8 +26,8 @@ TEST_P(Vectors, ComparisonsWhereLanesWrapOrCrossTheBound) {
         25, [&](int g) { return wrap(kind, Wide(points[g % 5]) + g / 5 * 9); });
     AnyArray out = filled(Int32, {25, items});
     compile(start(GetParam(), "firsts, bounds, out") + R"(
-    v, b = firsts[g] + firsts.dtype(t), bounds[g]
-    falling = firsts[g] - firsts.dtype(t)
+    v, b = firsts.dtype(firsts[g] + firsts.dtype(t)), bounds[g]
+    falling = firsts.dtype(firsts[g] - firsts.dtype(t))
     tests = (v < b, v <= b, v > b, v >= b, v == b, b != v, b < v, b >= v,
              falling < b, min(v, b) == b, int64(v) < 10, v % 64 > 60,
              v // 64 == b // 64)

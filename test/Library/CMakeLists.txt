@@ -11,6 +11,7 @@ kdsl_add_test_program(kdsl-library-tests
   Histogram.cpp
   Kde.cpp
   Matmul.cpp
+  Overlap.cpp
   Plans.cpp
   Primitives.cpp
   Ragged.cpp
@@ -18,6 +19,7 @@ kdsl_add_test_program(kdsl-library-tests
   Scan.cpp
   Sort.cpp
   Support.cpp
+  Threads.cpp
   Transforms.cpp
   Transpose.cpp
   Tuning.cpp)
@@ -30,3 +32,24 @@ kdsl_add_device_tests(library kdsl-library-tests
 add_test(NAME library-check
          COMMAND kdsl-library-tests --device cpu:check --gtest_brief=1
                  --gtest_filter=-Fft.*:Clicks.*:*Random*:*MixedTypes*)
+
+# The same threads under ThreadSanitizer, for which all that runs a plan is built
+# again. Only `./dev test --full` makes this program.
+set(program kdsl-thread-tests)
+add_executable(${program} EXCLUDE_FROM_ALL Threads.cpp
+               $<TARGET_OBJECTS:kdsl-device-harness> $<TARGET_OBJECTS:kdsl-test-isolation>)
+foreach(component runtime jit algorithms)
+  get_target_property(folder kdsl_${component} SOURCE_DIR)
+  get_target_property(sources kdsl_${component} SOURCES)
+  list(TRANSFORM sources PREPEND ${folder}/ REGEX "^[^/]")
+  target_sources(${program} PRIVATE ${sources})
+  target_include_directories(${program} PRIVATE ${folder})
+endforeach()
+get_target_property(others kdsl LINK_LIBRARIES)
+list(REMOVE_ITEM others kdsl_jit kdsl_algorithms kdsl-runtime)
+target_link_libraries(${program} PRIVATE ${others} kdsl_llvm_headers GTest::gtest)
+target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/test)
+target_compile_definitions(${program} PRIVATE KDSL_VERSION="" KDSL_FULL_LIBRARY="")
+target_compile_options(${program} PRIVATE -O0 -fsanitize=thread)
+target_link_options(${program} PRIVATE
+                    -fsanitize=thread -B${KDSL_LLVM_BIN} -fuse-ld=lld LINKER:--build-id)

@@ -211,3 +211,13 @@ TEST(Clicks, AgreeWithMultipliedPolynomials) {
       expectNoScratch(plan);
   }
 }
+
+TEST(Fft, AHugeImpulseDoesNotOverflowOnTheWay) {
+  for (int64_t length : {37, 4099}) {
+    std::vector<std::complex<float>> x(length);
+    x[0] = 1e37f;
+    for (std::complex<float> z :
+         fft(device().upload(x)).as<std::complex<float>>().download())
+      ASSERT_LT(std::abs(z / 1e37f - 1.0f), 1e-5) << length;
+  }
+}

@@ -91,3 +91,35 @@ TEST(Histogram, MistakesAreRefused) {
               [&] { into(x, {{0, 1}}); });
   expectValues(counts, {7, 7});
 }
+
+/// The counts are those of numpy.histogram.
+TEST(Histogram, ValuesOnRoundedEdges) {
+  expectValues(histogram(upload(Float32, {0.1f, 0.2f, 0.3f}), 3, {{0, 0.3}}),
+               {0, 1, 2});
+  expectValues(histogram(upload(Float64, {1.2, 1.4}), 10, {{1, 2}}),
+               {0, 0, 1, 0, 1, 0, 0, 0, 0, 0});
+}
+
+/// Each bin gets its lower edge, and the float just below its upper one.
+TEST(Histogram, EveryEdgeOfLinspace) {
+  Random random;
+  for (int round = 0; round < rounds(6, 60); ++round) {
+    ScalarKind kind = round % 2 ? Float32 : Float64;
+    int64_t bins = random.integer(1, 500);
+    double low = random.integer(-50, 50) / 10.0;
+    double high = low + random.integer(1, 90) / 7.0;
+    auto edge = [&](int64_t k) {
+      volatile double product = k * ((high - low) / bins);
+      return convert(kind, k == bins ? high : product + low);
+    };
+    Numbers values;
+    for (int64_t k = 0; k < bins; ++k) {
+      values.push_back(edge(k));
+      values.push_back(kind == Float32
+                           ? std::nextafterf(edge(k + 1), -INFINITY)
+                           : std::nextafter(double(edge(k + 1)), -HUGE_VAL));
+    }
+    expectValues(histogram(upload(kind, values), bins, {{low, high}}),
+                 Numbers(bins, 2));
+  }
+}

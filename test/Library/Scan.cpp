@@ -326,3 +326,31 @@ TEST(Scan, AThousandRunsAgree) {
     }
   }
 }
+
+TEST(Scan, KeepsANegativeZero) {
+  for (int64_t length : {2, 5000}) {
+    AnyArray zeros = filled(Float32, length, -0.0);
+    EXPECT_TRUE(std::ranges::all_of(download(scan(zeros, Operation::sum())),
+                                    [](Number x) { return std::signbit(x); }));
+    EXPECT_FALSE(std::signbit(
+        download(scan(zeros, Operation::sum(), {.exclusive = true}))[0]));
+  }
+}
+
+TEST(Scan, TakesPlainArithmeticOnNarrowTypes) {
+  Module module = load("");
+  Symbol plus(module, "lambda a, b: a + b");
+  AnyArray x = upload(UInt8, {200, 100, 1}), y = filled(UInt8, 3);
+  expectValues(scan(x, Operation(plus, 0)), {200, 44, 45});
+  expectValues(reduce(x, Operation(plus, 0)), {45});
+  runPlan([&](PlanBuilder &b) { planCopy(b, Input(x).then({plus, {x}}), y); });
+  expectValues(y, {144, 200, 2});
+
+  Operation both({module, "lambda a, b: (a[0] + b[0], a[1] * b[1])"},
+                 {module, "(0, 1)"});
+  AnyArray products = filled(UInt8, 3);
+  runPlan([&](PlanBuilder &b) {
+    planScan(b, Input::zip({x, x}), Output::unzip({y, products}), both);
+  });
+  expectValues(products, {200, 20000 % 256, 20000 % 256});
+}

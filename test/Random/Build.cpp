@@ -1,5 +1,6 @@
 #include "Build.h"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 
@@ -54,8 +55,11 @@ Expr fuzz::element(const Program &program, int array,
   return {Expr::Element, source.type, text, std::move(indices), array};
 }
 
+static bool isNarrow(Type type) { return type.isInteger() && type.bits < 32; }
+
 Expr fuzz::unary(Op op, Expr a) {
-  Type type = op == Op::Not ? boolean : a.type;
+  bool widens = (op == Op::Negate || op == Op::Abs) && isNarrow(a.type);
+  Type type = op == Op::Not ? boolean : widens ? int32 : a.type;
   std::string text = op <= Op::Not ? "(" + spelling(op) + a.text + ")"
                                    : spelling(op) + "(" + a.text + ")";
   return {Expr::Arithmetic, type, text, {std::move(a)}, 0, op};
@@ -69,18 +73,58 @@ static void meet(Expr &a, Expr &b, Table table) {
     b = implicit(b, literalType(b.type.isFloat(), a.type, table));
 }
 
+/// The least and the greatest that an integer operand may be.
+static std::array<Integer, 2> endsOf(const Expr &operand) {
+  if (operand.kind == Expr::Literal)
+    return {operand.value.integer, operand.value.integer};
+  return {operand.type.min(), operand.type.max()};
+}
+
+/// The first of int32, uint32 and int64 that holds the operands and each
+/// result.
+static Type widen(Op op, const Expr &a, const Expr &b) {
+  if (op == Op::ShiftLeft && b.kind != Expr::Literal)
+    return {b.type.bits == 64 ? Type::Signed : a.type.kind,
+            std::max(b.type.bits, 32)};
+  std::vector<Integer> values;
+  for (Integer x : endsOf(a))
+    for (Integer y : endsOf(b))
+      values.insert(values.end(), {x, y,
+                                   op == Op::Add         ? x + y
+                                   : op == Op::Subtract  ? x - y
+                                   : op == Op::Multiply  ? x * y
+                                   : op == Op::ShiftLeft ? x << y
+                                                         : -x * (y < 0)});
+  auto [least, greatest] = std::ranges::minmax(values);
+  for (Type type : {int32, uint32})
+    if (least >= type.min() && greatest <= type.max())
+      return type;
+  return int64;
+}
+
 /// Converts the operands of `op` as the language does, and gives its type.
 static Type convertOperands(Op op, Expr &a, Expr &b, Table table) {
-  if (op == Op::ShiftLeft || op == Op::ShiftRight)
-    return {a.type.kind, table == Table::Hsa ? 64 : a.type.bits};
+  if (op == Op::ShiftLeft || op == Op::ShiftRight) {
+    Type type = {a.type.kind, table == Table::Hsa ? 64 : a.type.bits};
+    return op == Op::ShiftLeft && isNarrow(type) ? widen(op, a, b) : type;
+  }
   // Integers are compared exactly, by `min` and `max` too.
   bool exact = !a.type.isFloat() && !b.type.isFloat();
   if (op >= Op::Less && exact)
     return boolean;
+  Expr left = a, right = b;
   meet(a, b, table);
   bool chooses = op == Op::Min || op == Op::Max;
+  bool divides = op == Op::FloorDivide || op == Op::Modulo;
   Type type = (chooses ? merge : promote)(a.type, b.type, table);
-  if (chooses && exact)
+  // With a uint64, these work from the true values.
+  if (exact && (a.type == uint64 || b.type == uint64) &&
+      (op == Op::Max || (op == Op::Modulo && b.type == uint64)))
+    return uint64;
+  if (isNarrow(type) && op >= Op::Add && op <= Op::FloorDivide &&
+      op != Op::Divide)
+    type = widen(op, left, right);
+  if ((chooses || divides) && exact)
     return type;
   if (op == Op::Divide && exact)
     type = float64;

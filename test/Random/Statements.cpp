@@ -45,7 +45,7 @@ void Generator::addAssignment(Block &block) {
   }
   const Expr &name = target.name;
   Op operation = pick({Op::Add, Op::Subtract});
-  if (chance(50) && promote(name.type, name.type, scope.table) == name.type)
+  if (chance(50) && op(operation, name, name).type == name.type)
     block.push_back(
         update(name, operation, cast(value, name.type), scope.table));
   else
@@ -129,8 +129,10 @@ void Generator::addIf(Block &block) {
 
 /// Counts down, so that the loop ends whatever else it tests.
 Statement Generator::whileHead(Block &block, Spread spread) {
+  Expr start = small(pick({3, 4, 5}), spread);
   Expr fuel =
-      define(block, small(pick({3, 4, 5}), spread), Spread::Lanes, false);
+      define(block, cast(start, op(Op::Subtract, start, literal(1)).type),
+             Spread::Lanes, false);
   Statement burn = update(fuel, Op::Subtract, literal(1), scope.table);
   if (chance(30)) {
     Statement stop =
@@ -166,20 +168,22 @@ Statement Generator::forHead(Block &block, Spread spread) {
   if (chance(50)) {
     Expr stop =
         chance(40) ? literal(1 + below(3)) : small(pick({3, 4, 5}), spread);
-    return head(Statement::ForRange, stop.type, "range(" + stop.text + ")",
-                {literal(0), stop, literal(1)});
+    return head(Statement::ForRange,
+                scope.table == Table::Hsa ? stop.type : int64,
+                "range(" + stop.text + ")", {literal(0), stop, literal(1)});
   }
   // Starts anywhere, so that stepping may pass the end of the type.
   Type type = scope.table == Table::Hsa ? int64 : integerType();
   Expr start = define(block, cast(integer(spread, 1), type), spread, false);
   bool down = type.kind == Type::Signed && chance(40);
-  Expr stop =
-      op(down ? Op::Subtract : Op::Add, start, cast(small(8, spread), type));
+  Expr stop = cast(
+      op(down ? Op::Subtract : Op::Add, start, cast(small(8, spread), type)),
+      type);
   Expr step = chance(60)
                   ? literal((down ? -1 : 1) * (1 + below(3)))
                   : op(down ? Op::Subtract : Op::Add,
                        cast(small(2, spread), type), literal(down ? 3 : 2));
-  return head(Statement::ForRange, type,
+  return head(Statement::ForRange, type == uint64 ? uint64 : int64,
               "range(" + list({start, stop, step}) + ")", {start, stop, step});
 }
 
@@ -192,6 +196,7 @@ void Generator::addLoop(Block &block) {
   if (chance(35)) {
     Expr term = number(Spread::Lanes, 1);
     Type start = literalType(false, term.type, scope.table);
+    start = start.bits < 32 ? int32 : start;
     Expr sum = fresh(promote(start, term.type, scope.table));
     block.push_back(assign(sum, literal(0)));
     loop.body.push_back(update(sum, Op::Add, term, scope.table));

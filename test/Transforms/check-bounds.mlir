@@ -1,8 +1,9 @@
 // RUN: kdsl-opt %s --kdsl-check-bounds | FileCheck %s
+// RUN: kdsl-opt %s --kdsl-check-bounds=ends-launch | FileCheck %s --check-prefix=CPU
 
 // Each axis is checked, under the branch that guards the access.
 // CHECK-LABEL: func @axes
-// CHECK-SAME: %[[I:[^:]*]]: i64, %[[J:[^:]*]]: i64, %[[M:[^:]*]]: i64, %[[N:[^:]*]]: i64
+// CHECK-SAME: %[[I:[^:]*]]: i64, %[[J:[^:]*]]: i64, %[[M:[^:]*]]: i64 {{[^%]*}}%[[N:[^:]*]]: i64
 // CHECK:      scf.if
 // CHECK-NEXT:   %[[SHIFTED:.*]] = arith.addi %[[I]], %[[M]] : i64
 // CHECK-NEXT:   %[[RANGE:.*]] = arith.addi %[[M]], %[[M]] : i64
@@ -18,5 +19,27 @@ func.func @axes(%i: i64, %j: i64, %m: i64, %n: i64, %a: !kdsl.ptr<global>)
            strides [%n, %m] x 8 : !kdsl.ptr<global>
     kdsl.store %i, %p : !kdsl.ptr<global>, i64
   }
+  return
+}
+
+// Each of these is inside: by its guard, by its range, and by an earlier check.
+// CPU-LABEL: func @proven
+// CPU-NOT:   kdsl.check_index
+// CPU:       kdsl.element "guarded"
+// CPU-NOT:   kdsl.check_index
+// CPU:       kdsl.position "small"
+// CPU-NEXT:  kdsl.check_index {{.*}} of 'first'
+// CPU-NOT:   kdsl.check_index
+func.func @proven(%n: i64, %a: !kdsl.ptr<global>) attributes {kdsl.wave_size = 64} {
+  %one = arith.constant 1 : i64
+  %most = arith.constant 1024 : i64
+  %i = kdsl.local_id x
+  %guard = arith.cmpi slt, %i, %n : i64
+  scf.if %guard {
+    %p = kdsl.element "guarded" %a[%i] axes [0] extents [%n] strides [%one] x 8 : !kdsl.ptr<global>
+  }
+  %k = kdsl.position "small" %i of %most
+  %q = kdsl.element "first" %a[%i] axes [0] extents [%n] strides [%one] x 8 : !kdsl.ptr<global>
+  %r = kdsl.element "again" %a[%i] axes [0] extents [%n] strides [%one] x 8 : !kdsl.ptr<global>
   return
 }

@@ -24,14 +24,19 @@ static std::string withImports(const std::string &source) {
   return result;
 }
 
-Work bench::inKdsl(const Launch &launch, const std::string &source) {
-  Kernel kernel = Module::fromString(source, {}, launch.kernel + ".kdsl")
+static Work compiledWith(const ModuleOptions &options, const Launch &launch,
+                         const std::string &source) {
+  Kernel kernel = Module::fromString(source, options, launch.kernel + ".kdsl")
                       .kernel(launch.kernel);
   LaunchConfig config{launch.grid, launch.block};
   std::vector<Argument> arguments(launch.scalars.begin(), launch.scalars.end());
   arguments.insert(arguments.end(), launch.arrays.begin(), launch.arrays.end());
   kernel.prepare(config, arguments);
   return [=] { kernel.launch(config, arguments); };
+}
+
+Work bench::inKdsl(const Launch &launch, const std::string &source) {
+  return compiledWith({}, launch, source);
 }
 
 Contest bench::withKernels(Contest contest, const Job &job,
@@ -44,8 +49,11 @@ Contest bench::withKernels(Contest contest, const Job &job,
           {name, [=] { return contenderFor(job, compile(launch, source)); }});
   };
   add(contest.ours, "kdsl", ".kdsl", inKdsl);
-  if (job.device().info().id == "cpu")
+  if (job.device().info().id == "cpu") {
     add(contest.peers, "PoCL", ".cl", inOpenCL);
+    add(contest.peers, "no bounds checks", ".kdsl",
+        std::bind_front(compiledWith, ModuleOptions{.boundsChecks = false}));
+  }
   if (isCuda(job.device()))
     add(contest.peers, "CUDA C", ".cu", inCudaC);
   return contest;

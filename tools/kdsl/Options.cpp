@@ -35,8 +35,10 @@ static void addSignature(CLI::App &command, Options &options) {
 }
 
 static void addBoundsChecks(CLI::App &command, Options &options) {
-  command.add_flag("--bounds-checks", options.boundsChecks,
-                   "Fail the launch at an index outside its array");
+  command.add_flag_function(
+      "--bounds-checks,!--no-bounds-checks",
+      [&](int64_t votes) { options.boundsChecks = votes > 0; },
+      "Fail the launch at an index outside its array (default: on the CPU)");
 }
 
 static void addCodeOptions(CLI::App &command, Options &options) {

@@ -21,7 +21,8 @@ struct Options {
 
   std::string file, kernel;
   std::vector<std::string> definitions, includeDirectories;
-  bool debugInfo = false, boundsChecks = false, check = false;
+  bool debugInfo = false, check = false;
+  std::optional<bool> boundsChecks;
   unsigned codeObjectVersion = 5;
 
   std::string signature, target, emit, output;

@@ -98,7 +98,7 @@ static TuningResult tuneFile(const Options &options) {
 static TuningResult tuneAlgorithm(const Options &options) {
   Algorithm algorithm = chooseAlgorithm(options.file, options);
   if (!options.settings.empty() || !options.definitions.empty() ||
-      !options.includeDirectories.empty() || options.boundsChecks ||
+      !options.includeDirectories.empty() || options.boundsChecks.has_value() ||
       !(options.grid + options.block + options.kernel).empty())
     throw UsageError("--set, --grid, --block, --kernel, --bounds-checks, -D "
                      "and -I are for files, not for " +

@@ -19,6 +19,8 @@ public:
   static Operand tuple(const Shape &values);
 
   const Type &type() const { return valueType; }
+  /// Those among its parts, at any depth.
+  std::vector<AnyArray> arrays() const;
 
 private:
   friend class Plan;

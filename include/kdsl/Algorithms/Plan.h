@@ -7,15 +7,16 @@
 namespace kdsl {
 
 /// Compiled kernels in a fixed order, with the temporaries that they need. A
-/// PlanBuilder makes one. Copies share the temporaries, so runs must not
-/// overlap: keep a plan to one stream at a time.
+/// PlanBuilder makes one. Any threads may run it at once, on any streams.
+/// Copies share the temporaries, so on the device such runs take turns.
 class KDSL_API Plan {
 public:
   /// Queues the plan's work, without allocating device memory. It compiles
   /// only for the first arguments that are aligned or overlap otherwise than
   /// the plan expected, or for a new class of integer scalars.
   /// `arguments` has a value for each parameter, in order. If one does not have
-  /// its parameter's type, shape and strides, nothing is queued.
+  /// its parameter's type, shape and strides, or overlaps another in a way that
+  /// a step cannot take, nothing is queued.
   void run(const std::vector<Operand> &arguments = {},
            const OptionalStream &stream = {}) const;
 

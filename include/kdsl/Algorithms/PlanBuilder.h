@@ -65,6 +65,12 @@ public:
   /// Adds a step that sets every byte of a contiguous array to 0.
   void clear(const AnyArray &array);
 
+  /// Lets `check` refuse arrays that overlap. It gets the bytes from the first
+  /// element of `first` to that of `second`: at once, or before a run queues
+  /// anything if that depends on the arguments. Two temporaries never overlap.
+  void checkPlacement(const AnyArray &first, const AnyArray &second,
+                      std::function<void(int64_t distance)> check);
+
   /// The tuning parameters of the algorithm `name`, for `size` elements.
   Tuning tuning(std::string name, const Type &element, int64_t size) const;
   /// Those that have been asked for so far, each once, in order.

@@ -33,7 +33,7 @@ private:
 /// `y[b] = gamma + beta * yIn[b] + alpha * sum of a[term.a] @ x[term.x]`, over
 /// the terms of `b`. All arrays hold one type of number.
 ///
-/// The outputs overlap neither each other nor what is read, except that an
+/// Outputs that overlap each other or what is read are refused, except that an
 /// output may be its own `yIn`.
 struct RaggedGemv {
   struct Term {

@@ -74,6 +74,9 @@ public:
   const std::vector<AnyArray> &arrays() const { return ends; }
   /// Whether values are loaded or stored unchanged, in one array.
   bool isPlain() const { return ends.size() == 1 && steps.empty(); }
+  /// The arrays among the transformations' extra arguments of this kind.
+  std::vector<AnyArray> extraArrays(Extra::Kind kind) const;
+  bool hasTransforms() const { return !steps.empty(); }
 
 protected:
   struct Step {
@@ -125,10 +128,15 @@ public:
   Output after(Transform transform) const;
 
   /// Refuses `values` unless the transformations turn them into the arrays'
-  /// element types: nothing is cast silently.
+  /// element types. The one silent cast undoes what a transformation's
+  /// arithmetic does to 8- and 16-bit numbers, which is to widen them.
   Accessor writer(const Coordinates &coordinates, const Type &values) const;
+  /// This output, for values that have come through `input`.
+  Output fedBy(const Input &input) const;
 
 private:
+  bool isFedByTransform = false;
+
   explicit Output(std::vector<AnyArray> arrays) : Chain(std::move(arrays)) {}
 };
 

@@ -26,4 +26,20 @@ def Kdsl_HostCallOp : Kdsl_Op<"host_call",
   }];
 }
 
+def Kdsl_CheckIndexOp : Kdsl_Op<"check_index", [MemoryEffects<[MemWrite]>]> {
+  let summary = "Ends the launch unless an index is within its extent";
+  let description = [{
+    A negative index counts from the end. At the first active item whose index
+    is outside, the group stops for good, and the launch fails with `format`,
+    which takes the index and the extent. No item goes on, so this costs far
+    less than a `kdsl.assert`. `site` is the op's number among the reports.
+
+    ```mlir
+    kdsl.check_index %i of %n, "index %d is not below %d" site 0
+    ```
+  }];
+  let arguments = (ins I64:$index, I64:$extent, StrAttr:$format, I32Attr:$site);
+  let assemblyFormat = "$index `of` $extent `,` $format `site` $site attr-dict";
+}
+
 #endif // KDSL_DIALECT_HOSTOPS_TD

@@ -218,6 +218,21 @@ def Kdsl_ElementOp : Kdsl_Op<"element",
   let hasVerifier = 1;
 }
 
+def Kdsl_PositionOp : Kdsl_Op<"position", [Pure]> {
+  let summary = "The position of a tuple's item, as the user indexed it";
+  let description = [{
+    Adds `length` to a negative index. As for `kdsl.element`, an index out of
+    range is the program's fault, which checks report with `name`.
+
+    ```mlir
+    %p = kdsl.position "weights" %i of %c3
+    ```
+  }];
+  let arguments = (ins StrAttr:$name, I64:$index, I64:$length);
+  let results = (outs I64:$result);
+  let assemblyFormat = "$name $index `of` $length attr-dict";
+}
+
 def Kdsl_OffsetOp : Kdsl_Op<"offset", [Pure, AllTypesMatch<["base", "result"]>]> {
   let summary = "Moves a pointer by `count * element_size` bytes, unchecked";
   let arguments = (ins Kdsl_Pointer:$base, I64:$count,
@@ -308,6 +323,16 @@ def Kdsl_FloorDivOp : Kdsl_DivisionOp<"floordiv"> {
 
 def Kdsl_ModOp : Kdsl_DivisionOp<"mod"> {
   let summary = "Integer remainder with the divisor's sign";
+}
+
+def Kdsl_FractionalPowerOp : Kdsl_Op<"fractional_power", [Pure]> {
+  let summary = "Says that a power of integers is a fraction, and so gives 0";
+  let description = [{
+    The result is `condition`. The checker reports where it is true.
+  }];
+  let arguments = (ins I1:$condition);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$condition attr-dict";
 }
 
 def Kdsl_FloatToIntOp : Kdsl_Op<"float_to_int", [Pure]> {

@@ -15,8 +15,9 @@ struct ModuleOptions {
   std::vector<std::pair<std::string, std::string>> definitions = {};
   /// Adds line tables to the code.
   bool debugInfo = false;
-  /// Makes an index outside its extent fail like an `assert`.
-  bool boundsChecks = false;
+  /// Makes an index outside its extent fail like an `assert`. Unless set,
+  /// that is so on the CPU and not on GPUs.
+  std::optional<bool> boundsChecks = std::nullopt;
   /// Of AMDGPU code objects: 5, or 4 for old versions of HIP.
   unsigned codeObjectVersion = 5;
 };

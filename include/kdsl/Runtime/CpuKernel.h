@@ -6,7 +6,9 @@
 #ifndef KDSL_RUNTIME_CPUKERNEL_H
 #define KDSL_RUNTIME_CPUKERNEL_H
 
+#include <atomic>
 #include <cstdint>
+#include <cstdlib>
 
 namespace kdsl::cpu {
 
@@ -27,9 +29,23 @@ struct Layout {
   uint64_t groupBytes, waveBytes;
 };
 
+/// The site of a group that stops only because another has.
+inline constexpr int32_t noSite = -1;
+inline const std::atomic<bool> neverFails = false;
+
 /// One or more consecutive groups along `x`.
 struct GroupRun {
   uint32_t grid[3], block[3], first[3], count;
+
+  /// Is called at an index out of bounds, and must not return. `site` is among
+  /// the kernel's report sites, and `group` counts along `x`. The item's number
+  /// in its group is `row * block[0] + place`.
+  using Stop = void(const GroupRun *, int32_t site, int64_t index,
+                    int64_t extent, uint32_t group, uint32_t row,
+                    uint32_t place);
+  Stop *stop = [](auto...) { std::abort(); };
+  /// Once this is set, a loop that may be waiting for another group stops too.
+  const std::atomic<bool> *hasFailed = &neverFails;
 };
 
 /// Runs the groups in order. `arguments` are those of the kernel ABI, and the

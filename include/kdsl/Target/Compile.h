@@ -22,8 +22,9 @@ struct CompileOptions {
   Stage stage = Stage::Object;
   /// Adds line tables, and prints locations in MLIR's stages.
   bool debugInfo = false;
-  /// Reports an index outside its extent as a failed assertion.
-  bool boundsChecks = false;
+  /// Reports an index outside its extent as a failed assertion. Unless set,
+  /// only the CPU does, and not in the library's own kernels.
+  std::optional<bool> boundsChecks = std::nullopt;
   /// Calls the checker's hooks. Only for the CPU.
   bool instrument = false;
   /// Of an AMDGPU code object: 4 or 5.

@@ -26,12 +26,21 @@ def CheckMemory : Kdsl_KernelPass<"kdsl-check-memory"> {
 def CheckBounds : Kdsl_KernelPass<"kdsl-check-bounds"> {
   let summary = "Asserts that every index is within its extent";
   let description = [{
-    Puts a `kdsl.assert` for each axis before each `kdsl.element`. Its message
-    says "out of bounds", with the array, the axis, the index and the extent.
+    Puts a check for each axis before each `kdsl.element` and `kdsl.position`.
+    Its message says "out of bounds", with the array, the axis, the index and
+    the extent. There is none where the ranges, an enclosing condition or an
+    earlier check show that the index is inside.
 
-    Needs to run first, while each `kdsl.element` still stands under the
-    conditions that guard it in the source. Leaves `kdsl.assert`.
+    Needs to run first, while each index still stands under the conditions that
+    guard it in the source. Leaves `kdsl.assert`, or `kdsl.check_index`.
   }];
+  let options = [
+    Option<"endsLaunch", "ends-launch", "bool", "false",
+           "Whether to use `kdsl.check_index`, which only the CPU target takes">,
+    Option<"trusted", "trusted", "std::string", "\"\"",
+           "A folder whose kernels need no checks in the code of its own files">
+  ];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
 def BindWorkDim : Kdsl_KernelPass<"kdsl-bind-work-dim"> {
@@ -50,13 +59,15 @@ def Instrument : Kdsl_KernelPass<"kdsl-instrument"> {
   let description = [{
     Appends a pointer to the table in `CheckHooks.h` as a parameter, and calls
     a hook at each access, barrier, fence and exit, and where an index is out of
-    bounds or a divisor is zero. An access through such an index is skipped, and
+    bounds, a divisor is zero or a power is a fraction. An access through such an index is skipped, and
     reads zero. The parameter's attribute `kdsl.check_sites` lists the place and
     the array of each site.
 
     Needs the kernel as the front end made it, since an optimisation may remove
     a faulty access. Leaves `kdsl.host_call`, which only the CPU target takes.
   }];
+  let dependentDialects = ["::kdsl::ir::KdslDialect", "::mlir::arith::ArithDialect",
+                           "::mlir::scf::SCFDialect"];
 }
 
 def LowerReports : Kdsl_KernelPass<"kdsl-lower-reports"> {
@@ -80,7 +91,7 @@ def LowerElements : Kdsl_KernelPass<"kdsl-lower-elements"> {
     does not overflow, and has 32 bits where `kdsl.small_launch` allows.
 
     Needs any bounds checks to be in place. Leaves `kdsl.offset` for each
-    `kdsl.element`, and a range on each parameter that is an extent.
+    `kdsl.element`, no `kdsl.position`, and a range on each parameter that is an extent.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
@@ -104,8 +115,23 @@ def ExpandDivision : Kdsl_KernelPass<"kdsl-expand-division"> {
     No division that it emits is undefined, whatever the operands. A constant
     divisor needs no guard, and a power of two becomes a shift or a mask.
 
-    Needs nothing. Leaves no `kdsl.floordiv` or `kdsl.mod`.
+    Needs nothing. Leaves no `kdsl.floordiv`, `kdsl.mod` or
+    `kdsl.fractional_power`.
   }];
+}
+
+def KeepSubnormals : Kdsl_KernelPass<"kdsl-keep-subnormals"> {
+  let summary = "Adds tiny `float32` values atomically by a loop";
+  let description = [{
+    Most GPUs' atomic addition to global memory flushes subnormal numbers to
+    zero. It keeps only the addends for which that makes no difference, and the
+    others take a compare-and-swap loop.
+
+    Needs the wave operations to have their masks, since the branch is none of
+    the program's. Leaves an `scf.if` round each such addition.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::math::MathDialect", "::mlir::scf::SCFDialect"];
 }
 
 def SeparateLoops : Kdsl_KernelPass<"kdsl-separate-loops"> {

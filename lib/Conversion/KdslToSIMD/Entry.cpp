@@ -36,7 +36,7 @@ cpu::Layout SimdGroup::emitEntry() {
   if (regions.holdsBarrier(kernel))
     reserve(waveBytes, headerBytes);
 
-  Value groups = entry.getArgument(1);
+  Value groups = groupRun = entry.getArgument(1);
   readLaunch(entry.getArgument(0), groups);
   placeArrays();
   Value count = load(i32, advance(groups, offsetof(cpu::GroupRun, count)));

@@ -221,6 +221,8 @@ void SimdWave::storeAlong(ir::StoreOp op, const Line &line) {
 void SimdWave::emitAtomic(Operation *op) {
   bool isShared = getSpace(op->getOperand(0)) == ir::Space::Shared;
   bool hasResult = !op->use_empty();
+  if (hasResult && !isShared)
+    stopWaitingIfFailed(op);
   Value results = forEachLane(
       op->getOperands(), hasResult ? op->getResult(0).getType() : Type(),
       [&](Value, ValueRange operands) {

@@ -151,6 +151,18 @@ protected:
   void emitHostCall(ir::HostCallOp op);
 
   //===--------------------------------------------------------------------===//
+  // IndexChecks.cpp
+  //===--------------------------------------------------------------------===//
+
+  /// The arguments are as for `lineCheckName`.
+  void checkLine(Value isSurelyInside, Value base, Value stride, Value where,
+                 Value extent, int32_t site);
+  void checkEachLane(ir::CheckIndexOp op);
+  void emitIndexCheck(ir::CheckIndexOp op);
+  /// A loop round `atomic` may be waiting for a group that has stopped.
+  void stopWaitingIfFailed(mlir::Operation *atomic);
+
+  //===--------------------------------------------------------------------===//
   // Permutes.cpp
   //===--------------------------------------------------------------------===//
 
@@ -186,6 +198,11 @@ protected:
   /// Where stack memory is allocated.
   mlir::Block *entryBlock = nullptr;
 
+  /// Whether the kernel has a `kdsl.check_index`.
+  bool checksIndices = false;
+  /// The entry's `GroupRun`.
+  Value groupRun;
+  mlir::LLVM::LLVMFuncOp lineCheck;
   /// The launch, and the group that is running, as `i32`.
   std::array<Value, 3> grid, block, group;
   /// The wave that is running. With `wavesAreRows`, `start` is the `x` of its

@@ -1,5 +1,7 @@
 #include "Stretches.h"
 
+#include "kdsl/Conversion/LineCheck.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
@@ -7,6 +9,13 @@ using namespace mlir;
 /// Lengths are in regions, each of which becomes about two blocks. The
 /// library's longest kernel stays uncut.
 static constexpr unsigned maxUncutLength = 4000, stretchLength = 96;
+
+/// A bounds check becomes a branch later, and keeps many values alive.
+static unsigned ownLength(Operation *op) {
+  auto call = dyn_cast<LLVM::CallOp>(op);
+  return call && call.getCallee() == kdsl::lineCheckName ? 4
+                                                         : op->getNumRegions();
+}
 
 /// Makes parameters of the values that `body` takes from outside, and gives
 /// those values. Constants are copied instead.
@@ -40,7 +49,7 @@ public:
 
   /// Cuts up the regions of `op`, and gives the length that remains.
   unsigned shorten(Operation &op) {
-    unsigned length = op.getNumRegions();
+    unsigned length = ownLength(&op);
     for (Region &region : op.getRegions())
       for (Block &block : region)
         length += shorten(block);
@@ -106,7 +115,7 @@ private:
 
 void kdsl::simd::outlineStretches(func::FuncOp entry) {
   unsigned length = 0;
-  entry.walk([&](Region *) { ++length; });
+  entry.walk([&](Operation *op) { length += ownLength(op); });
   if (length <= maxUncutLength)
     return;
   // The outermost block is not cut, as it holds what is on the stack.

@@ -19,7 +19,9 @@ SimdWave::SimdWave(func::FuncOp kernel, unsigned lanes, bool wavesAreRows,
     : WaveVectorizer(kernel, lanes, {Uniformity::Wave, wavesAreRows}),
       kernel(kernel), wavesAreRows(wavesAreRows), host(host),
       i32(b.getI32Type()), i64(b.getI64Type()),
-      pointerType(b.getType<LLVM::LLVMPointerType>()) {}
+      pointerType(b.getType<LLVM::LLVMPointerType>()) {
+  kernel.walk([&](ir::CheckIndexOp) { checksIndices = true; });
+}
 
 Type SimdWave::getUniformType(Type type) {
   return isa<ir::PointerType>(type) ? pointerType : type;
@@ -215,6 +217,7 @@ void SimdWave::emitLeaf(Operation *op) {
       .Case([&](ir::ActiveLanePermuteOp permute) { emitPermute(permute); })
       .Case([&](ir::LanePushOp push) { emitLanePush(push); })
       .Case([&](ir::HostCallOp call) { emitHostCall(call); })
+      .Case([&](ir::CheckIndexOp check) { emitIndexCheck(check); })
       // The lanes are always in lock step.
       .Case<ir::WaveBarrierOp, ir::LockStepOp>([](auto) {})
       .Default([&](Operation *) { emitPure(op); });

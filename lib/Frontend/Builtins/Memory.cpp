@@ -4,6 +4,7 @@
 
 #include "../Semantics/Arrays.h"
 #include "../Semantics/Containers.h"
+#include "../Semantics/Merge.h"
 #include "kdsl/Dialect/ArrayShape.h"
 
 namespace kdsl::frontend {
@@ -30,28 +31,15 @@ static SmallVector<Number> expectShape(Context &context, const Argument &shape,
 }
 
 template <typename Op>
-static Value allocate(Context &context, Arguments a) {
+static Array allocate(Context &context, const Type &element,
+                      ArrayRef<Number> shape) {
   KernelBuilder &kernel = context.kernel();
-  Type element = expectElementType(context, a[1], "'dtype'");
-  SmallVector<Number> shape = expectShape(context, a[0], element);
-
-  std::string key;
-  llvm::raw_string_ostream os(key);
-  os << static_cast<const void *>(context.here.Start.getPointer())
-     << context.active.specialization << element.str();
   uint64_t count = 1;
   SmallVector<int64_t> extents;
   for (const Number &extent : shape) {
     count *= extent.integer;
     extents.push_back(extent.integer);
-    os << ',' << uint64_t(extent.integer);
   }
-  Value fresh;
-  Value &array =
-      std::is_same_v<Op, ir::SharedArrayOp> ? kernel.sharedArrays[key] : fresh;
-  if (array.is(Value::Kind::Array))
-    return array;
-
   StringRef name =
       context.assignedName.empty() ? "<unnamed>" : context.assignedName;
   auto op = context.create<Op>(name, count, element.size());
@@ -59,9 +47,59 @@ static Value allocate(Context &context, Arguments a) {
     op->setAttr(ir::arrayShapeAttrName,
                 kernel.builder.getDenseI64ArrayAttr(extents));
   kernel.hoist(op);
-  return array =
-             makeArray(context, Type::array(element, shape.size(), Layout::C),
-                       op, shape, {}, name);
+  Value array =
+      makeArray(context, Type::array(element, shape.size(), Layout::C), op,
+                shape, {}, name);
+  return *array.as<Array>();
+}
+
+static Value makeSharedArray(Context &context, Arguments a) {
+  KernelBuilder &kernel = context.kernel();
+  Type element = expectElementType(context, a[1], "'dtype'");
+  SmallVector<Number> shape = expectShape(context, a[0], element);
+  std::string key;
+  llvm::raw_string_ostream os(key);
+  os << static_cast<const void *>(context.here.Start.getPointer())
+     << context.active.specialization << element.str();
+  for (const Number &extent : shape)
+    os << ',' << uint64_t(extent.integer);
+  Value &array = kernel.sharedArrays[key];
+  if (!array.is(Value::Kind::Array))
+    array = Value::make(allocate<ir::SharedArrayOp>(context, element, shape));
+  return array;
+}
+
+/// A loop may keep arrays that this expression made in earlier iterations. It
+/// then has one more buffer than that, and gives the first that is free.
+static Value makeLocalArray(Context &context, Arguments a) {
+  KernelBuilder &kernel = context.kernel();
+  Type element = expectElementType(context, a[1], "'dtype'");
+  SmallVector<Number> shape = expectShape(context, a[0], element);
+  size_t origin =
+      llvm::hash_combine(context.active.copy, context.here.Start.getPointer());
+  SmallVector<Number> taken;
+  for (const Array &kept : kernel.keptArrays)
+    if (llvm::is_contained(kept.origins, origin))
+      taken.push_back(kept.buffer);
+
+  auto makeBuffer = [&](size_t number) {
+    Array array = allocate<ir::LocalArrayOp>(context, element, shape);
+    array.origins.append(kernel.loopDepth > 0, origin);
+    array.buffer.integer = number;
+    return Value::make(std::move(array));
+  };
+  Value result = makeBuffer(taken.size());
+  for (size_t number = taken.size(); number--;) {
+    Number isFree = Number::ofBool(true);
+    for (const Number &buffer : taken)
+      isFree = (Term{context, buffer} != Number::literal(number)) & isFree;
+    // Even a sure choice must show the loop that the buffer varies.
+    isFree = Number::computed(isFree.type, materialize(context, isFree));
+    result = conditional(
+        context, isFree, [&] { return makeBuffer(number); },
+        [&] { return result; });
+  }
+  return result;
 }
 
 static ir::Scope expectScope(Context &context, const Argument &scope) {
@@ -172,9 +210,8 @@ static void defineAtomics(Module &atomic) {
 
 void defineMemory(Module &kdsl, Module &hsa) {
   define(defineModule(kdsl, "shared"), "array", "shape, dtype",
-         allocate<ir::SharedArrayOp>);
-  define(defineModule(kdsl, "local"), "array", "shape, dtype",
-         allocate<ir::LocalArrayOp>);
+         makeSharedArray);
+  define(defineModule(kdsl, "local"), "array", "shape, dtype", makeLocalArray);
   defineAtomics(defineModule(kdsl, "atomic"));
   for (StringRef name : {"shared", "local", "atomic"})
     hsa.members[name] = kdsl.members[name];

@@ -36,7 +36,7 @@ static Value toFloat(Context &context, Arguments a) {
 static Value toComplex(Context &context, Arguments a) {
   Number real = operand(context, a[0]);
   Number imag = a[1] ? operand(context, a[1]) : Number::zero(real.type);
-  NumberType type = unify(context.active.rules, real.type, imag.type);
+  NumberType type = unify(context.active.rules, real, imag);
   bool isIntegral = categoryOf(type.kind) <= Category::Integer;
   type.kind = isIntegral ? Complex128 : complexOf(partOf(type.kind));
   if (!a[1])
@@ -74,7 +74,8 @@ static void defineExtremum(Module &python, StringRef name,
 void defineNumberFunctions(Module &python) {
   using enum ast::BinaryOperator;
   define(python, "int", "x", [](Context &context, Arguments a) {
-    return castKeepingOpen(context, operand(context, a[0]), Int64);
+    const Number &x = operand(context, a[0]);
+    return x.kind() == UInt64 ? x : castKeepingOpen(context, x, Int64);
   }).asType = Int64;
   define(python, "float", "x", toFloat).asType = Float64;
   define(python, "complex", "real, imag?", toComplex).asType = Complex128;

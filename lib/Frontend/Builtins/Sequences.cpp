@@ -91,6 +91,8 @@ static Value dict(Context &context, Arguments a) {
 
 static Value sum(Context &context, Arguments a) {
   Value total = a[1] ? a[1].value : applyRules(context, Number::literal(0));
+  if (context.active.emits)
+    total = startVariable(context, total);
   for (const Value &item : iterate(context, a[0]))
     total = applyBinary(context, ast::BinaryOperator::Add, total, item);
   return total;

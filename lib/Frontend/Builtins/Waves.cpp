@@ -32,11 +32,11 @@ static Value mapScalars(Context &context, const Argument &value,
   Number other = expectNumber(context, identity, "the identity");
   // A literal has met no typed value yet, unless the identity is one.
   if (own.type.open)
-    own = convert(context, own, unify(Rules::Native, own.type, other.type));
+    own = convert(context, own, unify(Rules::Native, own, other));
   other = cast(context, other, own.type);
   Number real = exchange(realPart(own), realPart(other));
   if (!isComplex(own.kind()))
-    return real;
+    return chosenFrom(real, own, other);
   return makeComplex(context, real, exchange(imagPart(own), imagPart(other)));
 }
 

@@ -8,6 +8,7 @@
 
 #include "../Semantics/Arithmetic.h"
 #include "../Semantics/Coercion.h"
+#include "../Semantics/Containers.h"
 #include "../Semantics/Merge.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -154,9 +155,20 @@ Value Interpreter::run(ast::Block body, const Function *running) {
   function = running;
   unsigned errors = context.diagnostics.errorCount();
   proceed();
+  if (function)
+    for (unsigned slot : llvm::seq(function->definition->parameters.size()))
+      startVariable(slot);
   execute(body);
   if (context.diagnostics.errorCount() != errors)
     throw Failure();
+  // The caller would go on with a result that does not exist.
+  if (isUnreachable() && failedAssertion && frame.scope.returnsValue()) {
+    std::string text = isCompileTime(failedMessage)
+                           ? toText(context, failedMessage)
+                           : textOf(failedAssertion->message->range).str();
+    context.failAt(failedAssertion->range, diag::staticAssertion,
+                   text.empty() ? "" : ": " + text);
+  }
   if (!function || isUnreachable())
     return Value::none();
 

@@ -7,8 +7,21 @@ namespace kdsl::frontend {
 
 namespace arith = mlir::arith;
 
-/// That of the typed arguments, if it is sure to hold the literal ones too.
+/// Whether a value of 2^63 or more is within reach.
+static bool mayPassInt64(const Range &range) {
+  auto exceeds = [](const Number &part, Int128 bound) {
+    return part.known && part.integer > bound;
+  };
+  return (!range.start.known && range.start.kind() == ScalarKind::UInt64) ||
+         exceeds(range.start, INT64_MAX / 2) ||
+         exceeds(range.step, UINT32_MAX) || exceeds(range.stop, INT64_MAX);
+}
+
+/// Int64, or else that of the typed arguments, if it is sure to hold the
+/// literal ones too.
 static ScalarKind counterType(Context &context, const Range &range) {
+  if (context.active.rules == Rules::Native && !mayPassInt64(range))
+    return ScalarKind::Int64;
   std::optional<NumberType> type;
   SmallVector<Int128, 3> literals;
   for (const Number *part : {&range.start, &range.stop, &range.step}) {
@@ -20,7 +33,7 @@ static ScalarKind counterType(Context &context, const Range &range) {
       continue;
     }
     ScalarKind own = isInteger(part->kind()) ? part->kind() : ScalarKind::Int64;
-    type = promote(context.active.rules, type.value_or(own), own);
+    type = promote(Rules::Numba, type.value_or(own), own);
   }
   auto holdsLiterals = [&](ScalarKind kind) {
     return llvm::all_of(literals, [&](Int128 x) { return fits(x, kind); });

@@ -53,6 +53,7 @@ private:
   void execute(const ast::Stmt &stmt);
   void dispatch(const ast::Stmt &stmt);
   void bind(StringRef name, const Value &value);
+  void startVariable(unsigned slot);
   void assign(const ast::Expr &target, const Value &value);
   Value applyDefinitions(const ast::Expr &target, Value value);
   void visit(const ast::Assign &stmt);
@@ -100,6 +101,10 @@ private:
   unsigned loopDepth = 0;
   /// Whether a `break` of the innermost loop has been evaluated.
   bool sawBreak = false;
+  /// The latest `assert` whose condition was the constant false, and its
+  /// message.
+  const ast::Assert *failedAssertion = nullptr;
+  Value failedMessage;
 };
 
 } // namespace kdsl::frontend

@@ -8,13 +8,16 @@
 #include "../Semantics/Merge.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/SmallBitVector.h"
 
 namespace kdsl::frontend {
 
 using Kind = Value::Kind;
 
 /// Finds the types of a loop's variables by emitting it. If the body changes
-/// one, that attempt is dropped, and the next starts from the wider type.
+/// one, that attempt is dropped, and the next starts from the wider type. The
+/// first attempt takes integer literals for the constants that they are in the
+/// first iteration, so that in `h = h * 31 + x` a literal `h` adapts to `x`.
 class Interpreter::LoopEmitter {
 public:
   LoopEmitter(Interpreter &interpreter, const ast::Stmt &loop, ast::Block body,
@@ -29,7 +32,10 @@ private:
   SmallVector<mlir::Value> holeValues(const Counters &counters,
                                       ArrayRef<Variable> variables);
   bool emitAttempt();
+  void emitBody(const Counters &counters);
   bool widenShapes();
+  void postponeDoubles(std::vector<Value> &wider);
+  bool leaveFirstIteration();
   void createOp();
 
   Interpreter &interpreter;
@@ -43,6 +49,9 @@ private:
   SmallVector<unsigned> slots;
   std::vector<Variable> atEntry, atEnd;
   std::vector<Value> shapes;
+  /// Those whose local arrays the body is known to use.
+  llvm::SmallBitVector keepsArrays;
+  bool foundKeptArray = false;
 
   /// Of the latest attempt.
   SmallVector<mlir::Type> types;
@@ -61,7 +70,8 @@ Interpreter::LoopEmitter::LoopEmitter(Interpreter &interpreter,
     if (!write.carried && !frame.scope.isCaptured(write.slot))
       continue;
     slots.push_back(write.slot);
-    shapes.push_back(loopShape(context, frame.variables[write.slot].value));
+    shapes.push_back(
+        firstIterationShape(context, frame.variables[write.slot].value));
   }
   // The flags are expected to stay constant.
   for (Flow which : {Flow::Breaking, Flow::Returning, Flow::Result}) {
@@ -70,6 +80,7 @@ Interpreter::LoopEmitter::LoopEmitter(Interpreter &interpreter,
   }
   for (unsigned slot : slots)
     atEntry.push_back(frame.variables[slot]);
+  keepsArrays.resize(slots.size());
 }
 
 /// Unpacks the loop's state into the frame, and gives the counters.
@@ -130,7 +141,30 @@ bool Interpreter::LoopEmitter::emitAttempt() {
   }
 
   KernelBuilder::BlockScope scope(context.kernel());
-  Counters counters = enterBlock(tail = scope.block());
+  emitBody(enterBlock(tail = scope.block()));
+  return true;
+}
+
+/// Appends the local arrays in `value` that a run-time loop has made.
+static void findArraysOfLoops(const Value &value, std::vector<Array> &arrays) {
+  if (const auto *array = value.as<Array>(); array && !array->origins.empty())
+    arrays.push_back(*array);
+  else if (const auto *tuple = value.as<Tuple>())
+    for (const Value &item : tuple->items)
+      findArraysOfLoops(item, arrays);
+}
+
+void Interpreter::LoopEmitter::emitBody(const Counters &counters) {
+  KernelBuilder &kernel = context.kernel();
+  llvm::SaveAndRestore depth(kernel.loopDepth, kernel.loopDepth + 1);
+  llvm::SaveAndRestore outerArrays(kernel.keptArrays);
+  std::vector<std::vector<Array>> arriving(slots.size());
+  for (auto [i, slot] : llvm::enumerate(slots)) {
+    findArraysOfLoops(frame.variables[slot].value, arriving[i]);
+    if (keepsArrays[i])
+      llvm::append_range(kernel.keptArrays, arriving[i]);
+  }
+
   interpreter.proceed();
   if (const auto *stmt = llvm::dyn_cast<ast::For>(&loop))
     interpreter.assign(*stmt->target, counters.front());
@@ -138,22 +172,71 @@ bool Interpreter::LoopEmitter::emitAttempt() {
   advanced = counting.advance(counters);
 
   atEnd.clear();
-  for (unsigned slot : slots)
+  std::vector<Array> leaving;
+  for (unsigned slot : slots) {
     atEnd.push_back(interpreter.isUnreachable() ? Variable{Kind::Dead}
                                                 : frame.variables[slot]);
-  return true;
+    findArraysOfLoops(atEnd.back().value, leaving);
+  }
+  auto isUsed = [&](const Array &array) {
+    return !array.base.use_empty() ||
+           std::ranges::count(leaving, array.base, &Array::base);
+  };
+  for (auto [i, arrays] : llvm::enumerate(arriving))
+    if (!keepsArrays[i] && llvm::any_of(arrays, isUsed))
+      keepsArrays[i] = foundKeptArray = true;
+}
+
+/// The precision of a typed float or complex number.
+static std::optional<ScalarKind> precisionOf(const Value &shape) {
+  const Number *number = shape.number();
+  if (!number || number->type.open || number->isIntegral())
+    return std::nullopt;
+  return partOf(number->kind());
+}
+
+/// A variable may have become float64 only because another one was still an
+/// integer, which has now turned out to be float32. It gets another attempt.
+void Interpreter::LoopEmitter::postponeDoubles(std::vector<Value> &wider) {
+  auto becomes = [&](size_t i, ScalarKind precision) {
+    return !precisionOf(shapes[i]) && precisionOf(wider[i]) == precision;
+  };
+  auto all = llvm::seq(shapes.size());
+  if (llvm::none_of(all,
+                    [&](size_t i) { return becomes(i, ScalarKind::Float32); }))
+    return;
+  for (size_t i : all)
+    if (becomes(i, ScalarKind::Float64))
+      wider[i] = shapes[i];
+  for (auto &[inner, remembered] : context.kernel().loopShapes)
+    for (Value &shape : remembered)
+      if (precisionOf(shape) == ScalarKind::Float64)
+        shape = {};
 }
 
 /// False if the shapes already held what the body ends with.
 bool Interpreter::LoopEmitter::widenShapes() {
-  bool changed = false;
-  for (auto [shape, end] : llvm::zip(shapes, atEnd)) {
+  std::vector<Value> wider;
+  for (auto [shape, end] : llvm::zip(shapes, atEnd))
     // Taking over the poison would silence its error in the next attempt.
-    if (end.value.is(Kind::Poisoned))
-      continue;
-    Value wider = mergeShapes(context, shape, end.value);
-    changed |= !isSameShape(wider, shape);
-    shape = std::move(wider);
+    wider.push_back(end.value.is(Kind::Poisoned)
+                        ? shape
+                        : mergeShapes(context, shape, end.value));
+  postponeDoubles(wider);
+  bool changed = !llvm::equal(wider, shapes, isSameShape);
+  shapes = std::move(wider);
+  return std::exchange(foundKeptArray, false) || changed;
+}
+
+/// False if no variable was still taken for a constant.
+bool Interpreter::LoopEmitter::leaveFirstIteration() {
+  bool changed = false;
+  for (auto [slot, shape] : llvm::zip(slots, shapes)) {
+    if (slot >= frame.slotOf(Flow::Skipping))
+      break;
+    Value general = loopShape(context, shape);
+    changed |= !isSameShape(general, shape);
+    shape = std::move(general);
   }
   return changed;
 }
@@ -184,13 +267,14 @@ void Interpreter::LoopEmitter::emit(bool runs) {
   for (;; context.diagnostics.truncate(reported)) {
     llvm::SaveAndRestore depth(interpreter.loopDepth,
                                interpreter.loopDepth + 1);
-    if (!emitAttempt()) {
-      for (auto [slot, entry] : llvm::zip(slots, atEntry))
-        frame.variables[slot] = entry;
-      return;
-    }
-    if (!widenShapes())
+    bool isEntered = emitAttempt(), hasWidened = isEntered && widenShapes();
+    if (leaveFirstIteration() || hasWidened)
+      continue;
+    if (isEntered)
       break;
+    for (auto [slot, entry] : llvm::zip(slots, atEntry))
+      frame.variables[slot] = entry;
+    return;
   }
   remembered = shapes;
   createOp();

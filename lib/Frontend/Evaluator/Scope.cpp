@@ -81,8 +81,11 @@ std::optional<unsigned> Scope::find(StringRef name) const {
 
 unsigned Scope::declare(StringRef name) {
   auto [entry, isNew] = slots.try_emplace(name, slotNames.size());
-  if (isNew)
+  if (isNew) {
     slotNames.push_back(name);
+    assignments.push_back(0);
+  }
+  ++assignments[entry->second];
   return entry->second;
 }
 
@@ -109,6 +112,7 @@ Summary Scope::summarize(const ast::Stmt &stmt) {
           [&](auto *s) { declareTarget(*s->target, summary); })
       .Case<ast::FunctionDef, ast::ClassDef>(
           [&](auto *s) { summary.writes.push_back({declare(s->name.text)}); })
+      .Case([&](const ast::Return *s) { hasResult |= s->value != nullptr; })
       .Case([&](const ast::Import *s) { declareImports(s->modules); })
       .Case([&](const ast::ImportFrom *s) { declareImports(s->names); });
   summary.leavesIteration = isa<ast::Break, ast::Continue>(stmt);

@@ -44,6 +44,10 @@ public:
   }
   /// Whether a nested function may read the variable, at any time.
   bool isCaptured(unsigned slot) const { return captured[slot]; }
+  /// Whether more than one place gives the variable a value.
+  bool isReassigned(unsigned slot) const { return assignments[slot] > 1; }
+  /// Whether a `return` has a value.
+  bool returnsValue() const { return hasResult; }
   /// Whether a nested function may keep a frame of this scope alive.
   bool hasClosures() const { return closures; }
 
@@ -60,7 +64,8 @@ private:
   std::vector<StringRef> slotNames;
   llvm::DenseMap<const ast::Stmt *, Summary> summaries;
   llvm::BitVector captured;
-  bool closures = false;
+  SmallVector<unsigned> assignments;
+  bool closures = false, hasResult = false;
 };
 
 /// The name that an import binds.

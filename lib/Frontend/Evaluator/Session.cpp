@@ -4,6 +4,7 @@
 
 #include "../Builtins/Builtins.h"
 
+#include "kdsl/Dialect/Library.h"
 #include "kdsl/Frontend/Parser.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -14,9 +15,6 @@ namespace kdsl::frontend {
 
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
-
-/// Where the library's files seem to be. No folder is ever searched for them.
-static constexpr StringRef libraryFolder = "<library>";
 
 static std::string realPath(StringRef file) {
   llvm::SmallString<256> result;

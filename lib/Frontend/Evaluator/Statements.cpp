@@ -81,6 +81,14 @@ void Interpreter::bind(StringRef name, const Value &value) {
   frame.variables[*frame.scope.find(name)] = {applyRules(context, value)};
 }
 
+/// A literal in a variable that changes is a start, as of a sum, and must not
+/// shrink to the type of the first value that it meets.
+void Interpreter::startVariable(unsigned slot) {
+  Value &value = frame.variables[slot].value;
+  if (frame.emits && frame.scope.isReassigned(slot))
+    value = frontend::startVariable(context, value);
+}
+
 void Interpreter::assign(const ast::Expr &target, const Value &value) {
   auto place = context.at(target.range);
   if (const auto *name = dyn_cast<ast::Name>(&target))
@@ -155,6 +163,8 @@ void Interpreter::visit(const ast::Assign &stmt) {
     assign(*target, conform(context, given, annotation,
                             "'" + textOf(target->range) + "'"));
   }
+  for (const Write &write : frame.scope.summaryOf(stmt).writes)
+    startVariable(write.slot);
 }
 
 void Interpreter::visit(const ast::AugmentedAssign &stmt) {
@@ -179,16 +189,22 @@ void Interpreter::visit(const ast::AugmentedAssign &stmt) {
     return storeElement(context, element,
                         update(loadElement(context, element)));
   }
-  setItem(context, object, index, update(getItem(context, object, index)));
+  setItem(
+      context, object, index,
+      update(getItem(context, object, index, textOf(target->object->range))));
 }
 
 void Interpreter::visit(const ast::Assert &stmt) {
   Number holds = evaluateCondition(*stmt.condition);
+  Value message;
   emitAssertion(context, holds, [&] {
-    return stmt.message ? evaluate(*stmt.message) : Value::string("");
+    return message = stmt.message ? evaluate(*stmt.message) : Value::string("");
   });
-  if (holds.equals(0))
-    markUnreachable();
+  if (!holds.equals(0))
+    return;
+  failedAssertion = &stmt;
+  failedMessage = message;
+  markUnreachable();
 }
 
 void Interpreter::visit(const ast::Import &stmt) {

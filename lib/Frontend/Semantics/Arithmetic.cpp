@@ -26,9 +26,12 @@ static NumberType operationType(Context &context, ast::BinaryOperator op,
                                 const Number &a, const Number &b) {
   if (isBitwise(op) && a.kind() == ScalarKind::Bool && a.type == b.type)
     return a.type;
-  if (op == Pow && !a.isIntegral() && b.isIntegral() && !a.type.open)
+  // An integer exponent widens only the 16-bit floats.
+  if (op == Pow && !a.isIntegral() && b.isIntegral() && !a.type.open &&
+      (sizeOf(a.kind()) > 2 || b.type.open ||
+       context.active.rules == Rules::Numba))
     return a.type;
-  NumberType type = promote(context.active.rules, a.type, b.type);
+  NumberType type = meet(context.active.rules, a, b);
   if (!isInteger(type.kind))
     return type;
   bool isFraction = op == Pow && b.known && b.integer < 0;
@@ -37,31 +40,23 @@ static NumberType operationType(Context &context, ast::BinaryOperator op,
     context.fail(diag::negativePower);
   if (op == Div || isFraction)
     return {ScalarKind::Float64, type.open};
-  return type;
+  return widenFor(op, type, a, b);
 }
 
-Number repeatedProduct(Context &context, const Number &base, Int128 count) {
-  if (count == 0)
-    return cast(context, Number::literal(1), base.type);
-  if (count < 0)
-    return Term{context, repeatedProduct(context, base, 0)} /
-           repeatedProduct(context, base, -count);
-  if (count == 1)
-    return base;
-  Term half{context, repeatedProduct(context, base, count / 2)};
-  return count % 2 ? half * half * base : half * half;
-}
-
-Number binary(Context &context, ast::BinaryOperator op, const Number &a,
-              const Number &b) {
+static Number compute(Context &context, ast::BinaryOperator op, const Number &a,
+                      const Number &b) {
   if (!accepts(op, std::max(a.category(), b.category())))
     context.fail(diag::badOperands, spelling(op), describe(a), describe(b));
-  if (op == Shl || op == Shr)
-    return shift(context, op, cast(context, a, promoteAlone(context, a)), b);
+  if (op == Shl || op == Shr) {
+    NumberType type = widenFor(op, promoteAlone(context, a), a, b);
+    return shift(context, op, cast(context, a, type), b);
+  }
 
   bool divides = op == Div || op == FloorDiv || op == Mod;
   if (divides && !context.active.emits && truth(context, b).equals(0))
     context.fail(diag::divisionByZero);
+  if (divides && op != Div && haveNoCommonType(context.active.rules, a, b))
+    return divideMixed(context, op, a, b);
 
   NumberType type = operationType(context, op, a, b);
   if (op == Pow && b.known && b.isIntegral()) {
@@ -76,14 +71,30 @@ Number binary(Context &context, ast::BinaryOperator op, const Number &a,
     return convert(context, number,
                    {staysReal ? partOf(type.kind) : type.kind, type.open});
   };
-  Number left = operand(a), right = operand(b);
-  if (isComplex(type.kind))
-    return complexOperation(context, op, left, right);
+  Number left = operand(a);
   if (isFloat(type.kind) && op == Pow && isInteger(b.kind()))
     return cast(context, callMath(context, "pow", {left, b}), type);
+  Number right = operand(b);
+  if (isComplex(type.kind))
+    return complexOperation(context, op, left, right);
   if (isFloat(type.kind))
     return floatOperation(context, op, left, right);
   return integerOperation(context, op, left, right);
+}
+
+Number binary(Context &context, ast::BinaryOperator op, const Number &a,
+              const Number &b) {
+  Number result = compute(context, op, a, b);
+  result.isFromVariable =
+      result.type.open && (a.isFromVariable || b.isFromVariable);
+  return result;
+}
+
+/// `a` in the type of `-a`.
+static Number widenForSign(Context &context, const Number &a) {
+  NumberType type = promoteAlone(context, a);
+  bool isNarrow = isInteger(type.kind) && sizeOf(type.kind) < 4;
+  return cast(context, a, isNarrow ? ScalarKind::Int32 : type);
 }
 
 static Number negate(Context &context, const Number &a) {
@@ -100,19 +111,19 @@ static Number negate(Context &context, const Number &a) {
 
 Number unary(Context &context, ast::UnaryOperator op, const Number &a) {
   using Op = ast::UnaryOperator;
-  // Numba took `~` on a bool for `not`.
-  if (op == Op::Not || (op == Op::Invert && a.kind() == ScalarKind::Bool &&
-                        context.active.rules == Rules::Numba))
+  if (op == Op::Not || (op == Op::Invert && a.kind() == ScalarKind::Bool))
     return integerOperation(context, Xor, truth(context, a),
                             Number::ofBool(true));
   if (op == Op::Invert && !a.isIntegral())
     context.fail(diag::badOperand, spelling(op), describe(a));
 
+  if (op == Op::Minus)
+    return negate(context, widenForSign(context, a));
   Number operand = cast(context, a, promoteAlone(context, a));
   if (op == Op::Invert)
     return integerOperation(context, Xor, operand,
                             Number::ofInteger(-1, operand.type));
-  return op == Op::Minus ? negate(context, operand) : operand;
+  return operand;
 }
 
 Number truth(Context &context, const Number &a) {
@@ -124,7 +135,7 @@ Number truth(Context &context, const Number &a) {
 
 Number select(Context &context, const Number &condition, const Number &a,
               const Number &b) {
-  NumberType type = unify(context.active.rules, a.type, b.type);
+  NumberType type = unify(context.active.rules, a, b);
   if (condition.known)
     return convert(context, condition.integer ? a : b, type);
   Number left = convert(context, a, type), right = convert(context, b, type);
@@ -135,9 +146,9 @@ Number select(Context &context, const Number &condition, const Number &a,
         select(context, condition, imagPart(left), imagPart(right)));
   }
   mlir::Value whenTrue = materialize(context, left);
-  return Number::computed(
-      type, context.create<arith::SelectOp>(condition.ssa, whenTrue,
-                                            materialize(context, right)));
+  mlir::Value chosen = context.create<arith::SelectOp>(
+      condition.ssa, whenTrue, materialize(context, right));
+  return chosenFrom(Number::computed(type, chosen), a, b);
 }
 
 Number minimum(Context &context, const Number &a, const Number &b) {
@@ -145,7 +156,11 @@ Number minimum(Context &context, const Number &a, const Number &b) {
 }
 
 Number maximum(Context &context, const Number &a, const Number &b) {
-  return (Term{context, b} > a).choose(b, a);
+  Term isGreater = Term{context, b} > a;
+  if (!haveNoCommonType(context.active.rules, a, b))
+    return isGreater.choose(b, a);
+  Number first = cast(context, a, ScalarKind::UInt64);
+  return isGreater.choose(cast(context, b, ScalarKind::UInt64), first);
 }
 
 Number absolute(Context &context, const Number &a) {
@@ -155,10 +170,12 @@ Number absolute(Context &context, const Number &a) {
     return callMath(context, "fabs", a);
   if (a.kind() == ScalarKind::Bool)
     return cast(context, a, promoteAlone(context, a));
+  Number wide =
+      context.active.rules == Rules::Native ? widenForSign(context, a) : a;
   if (isUnsigned(a.kind()))
-    return a;
-  Term isNegative = Term{context, a} < Number::zero(a.type);
-  return isNegative.choose(negate(context, a), a);
+    return wide;
+  Term isNegative = Term{context, wide} < Number::zero(wide.type);
+  return isNegative.choose(negate(context, wide), wide);
 }
 
 } // namespace kdsl::frontend

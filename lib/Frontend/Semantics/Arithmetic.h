@@ -5,6 +5,7 @@
 #define KDSL_FRONTEND_SEMANTICS_ARITHMETIC_H
 
 #include "Context.h"
+#include "Meeting.h"
 
 namespace kdsl::frontend {
 
@@ -42,6 +43,19 @@ Number complexOperation(Context &context, ast::BinaryOperator op,
                         const Number &a, const Number &b);
 Number shift(Context &context, ast::BinaryOperator op, const Number &a,
              const Number &count);
+/// `//` or `%` of a uint64 and a signed integer, in either order.
+Number divideMixed(Context &context, ast::BinaryOperator op, const Number &a,
+                   const Number &b);
+/// Both have one integer type. A negative exponent gives the true power rounded
+/// toward zero.
+Number integerPower(Context &context, const Number &base,
+                    const Number &exponent);
+/// `base` is a float32 or a float64, and `exponent` an integer or of that type.
+/// Where the exponent is whole and the type holds the power, gives exactly
+/// that, and otherwise what `approximate` does.
+Number exactPowerOr(Context &context, const Number &base,
+                    const Number &exponent,
+                    llvm::function_ref<Number()> approximate);
 /// `base` multiplied by itself, in its own type.
 Number repeatedProduct(Context &context, const Number &base, Int128 count);
 Number complexExp(Context &context, const Number &z);

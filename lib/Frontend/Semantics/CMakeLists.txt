@@ -9,8 +9,10 @@ kdsl_add_component(semantics PCH mlir SOURCES
   Integers.cpp
   KernelBuilder.cpp
   MathFunctions.cpp
+  Meeting.cpp
   Merge.cpp
   Number.cpp
   Operators.cpp
+  Powers.cpp
   Promotion.cpp
   Value.cpp)

@@ -174,6 +174,9 @@ Value conform(Context &context, const Value &value,
       return cast(context, number, kind);
     if (number.category() > categoryOf(kind))
       return std::nullopt;
+    if (annotation.keepsLiterals && kind == ScalarKind::Int64 &&
+        number.kind() == ScalarKind::UInt64)
+      return number;
     return convert(context, number,
                    {kind, number.type.open && annotation.keepsLiterals});
   };
@@ -188,6 +191,20 @@ static bool holdsOpenNumber(const Value &value) {
   if (const auto *tuple = value.as<Tuple>())
     return tuple->holdsOpenNumber;
   return value.number() && value.number()->type.open;
+}
+
+Value startVariable(Context &context, const Value &value) {
+  if (!holdsOpenNumber(value))
+    return value;
+  if (value.number()) {
+    Number marked = *value.number();
+    marked.isFromVariable = true;
+    return marked;
+  }
+  std::vector<Value> items;
+  for (const Value &item : value.as<Tuple>()->items)
+    items.push_back(startVariable(context, item));
+  return makeTuple(context, std::move(items));
 }
 
 Value applyRules(Context &context, const Value &value) {

@@ -50,6 +50,9 @@ Value castValue(Context &context, const Value &value, const Type &type);
 Value conform(Context &context, const Value &value,
               const Annotation &annotation, const llvm::Twine &what);
 
+/// Marks the open numbers in `value` as those of a variable that changes.
+Value startVariable(Context &context, const Value &value);
+
 /// Under Numba's rules, settles the open numbers in `value`.
 Value applyRules(Context &context, const Value &value);
 

@@ -71,7 +71,9 @@ Number compare(Context &context, ast::CompareOperator op, const Number &a,
   if (a.isIntegral() && b.isIntegral())
     return compareIntegers(context, op, a, b);
 
-  NumberType type = promote(context.active.rules, a.type, b.type);
+  NumberType type = meet(context.active.rules, a, b);
+  if (!holds(type.kind, a) || !holds(type.kind, b))
+    type = isComplex(type.kind) ? ScalarKind::Complex128 : ScalarKind::Float64;
   if (isComplex(type.kind) && op != Eq && op != Ne)
     context.fail(diag::badOperands, spelling(op), describe(a), describe(b));
   Number left = convert(context, a, type), right = convert(context, b, type);

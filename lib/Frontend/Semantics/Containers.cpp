@@ -179,7 +179,8 @@ static Value chooseItem(Context &context, ArrayRef<Value> items,
       });
 }
 
-Value getItem(Context &context, const Value &container, const Argument &index) {
+Value getItem(Context &context, const Value &container, const Argument &index,
+              StringRef spelling) {
   if (const auto *dict = container.as<Dict>()) {
     auto place = context.at(index.range);
     if (const Value *value = findKey(context, *dict, index.value))
@@ -197,10 +198,13 @@ Value getItem(Context &context, const Value &container, const Argument &index) {
     context.fail(diag::runTimeList, "take a run-time index");
   if (number.known || !container.is(Kind::Tuple) || *length == 0)
     return iterationItem(container, resolvePosition(context, index, *length));
-  Term position{context, convert(context, number, ScalarKind::Int64)};
-  Term fromEnd = position + Number::int64(*length);
+  mlir::Value given =
+      materialize(context, convert(context, number, ScalarKind::Int64));
+  mlir::Value position = context.create<ir::PositionOp>(
+      spelling, given, materialize(context, Number::int64(*length)));
   return chooseItem(context, container.as<Tuple>()->items,
-                    (position < Number::int64(0)).choose(fromEnd, position), 0);
+                    {context, Number::computed(ScalarKind::Int64, position)},
+                    0);
 }
 
 void setItem(Context &context, const Value &container, const Argument &index,

@@ -32,8 +32,10 @@ void setKey(Context &context, const Dict &dict, const Value &key, Value value);
 /// Fails unless the running code may change this list or dict.
 void requireMutable(Context &context, const Value &container);
 
-/// `container[index]`, for anything that lengthOf knows.
-Value getItem(Context &context, const Value &container, const Argument &index);
+/// `container[index]`, for anything that lengthOf knows. Checks of a
+/// run-time index call the container `spelling`.
+Value getItem(Context &context, const Value &container, const Argument &index,
+              StringRef spelling);
 void setItem(Context &context, const Value &container, const Argument &index,
              const Value &value);
 

@@ -27,10 +27,17 @@ public:
   }
   /// Empty if the record has none.
   ArrayRef<Value> defaultsOf(const Type &record) const {
-    for (const auto &[type, values] : llvm::reverse(defaults))
-      if (type == record)
-        return values;
-    return parent ? parent->defaultsOf(record) : ArrayRef<Value>();
+    // Each run of a `class` statement makes an equal type, with its own parts.
+    // One that the host has made takes the defaults of the latest.
+    std::optional<ArrayRef<Value>> latest;
+    for (const Heap *heap = this; heap; heap = heap->parent)
+      for (const auto &[type, values] : llvm::reverse(heap->defaults)) {
+        if (&type.name() == &record.name())
+          return values;
+        if (!latest && type == record)
+          latest = values;
+      }
+    return latest.value_or(ArrayRef<Value>());
   }
 
 private:

@@ -2,8 +2,6 @@
 
 #include "Arithmetic.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
-
 namespace kdsl::frontend {
 
 namespace arith = mlir::arith;
@@ -27,43 +25,6 @@ static bool foldOverflows(ast::BinaryOperator op, Int128 a, Int128 b,
   }
   result = op == And ? a & b : op == Or ? a | b : a ^ b;
   return false;
-}
-
-/// Squares and multiplies. A negative exponent gives the true power rounded
-/// toward zero.
-static Number emitPower(Context &context, const Number &base,
-                        const Number &exponent) {
-  NumberType type = base.type;
-  Number zero = Number::zero(type), one = Number::ofInteger(1, type);
-  SmallVector<mlir::Value> start = {materialize(context, one),
-                                    materialize(context, base),
-                                    materialize(context, exponent)};
-  SmallVector<mlir::Type> types(start.size(), start[0].getType());
-  auto loop = context.create<mlir::scf::WhileOp>(types, start);
-  {
-    mlir::OpBuilder &builder = context.kernel().builder;
-    mlir::OpBuilder::InsertionGuard guard(builder);
-    SmallVector<mlir::Location> places(start.size(), loop.getLoc());
-    mlir::ValueRange state =
-        builder.createBlock(&loop.getBefore(), {}, types, places)
-            ->getArguments();
-    context.create<mlir::scf::ConditionOp>(
-        truth(context, Number::computed(type, state[2])).ssa, state);
-
-    state = builder.createBlock(&loop.getAfter(), {}, types, places)
-                ->getArguments();
-    mlir::Value unit = start[0];
-    mlir::Value lowBit = context.create<arith::AndIOp>(state[2], unit);
-    mlir::Value factor = context.create<arith::SelectOp>(
-        truth(context, Number::computed(type, lowBit)).ssa, state[1], unit);
-    context.create<mlir::scf::YieldOp>(
-        mlir::ValueRange{context.create<arith::MulIOp>(state[0], factor),
-                         context.create<arith::MulIOp>(state[1], state[1]),
-                         context.create<arith::ShRUIOp>(state[2], unit)});
-  }
-  Term isFraction = Term{context, exponent} < zero;
-  Term vanishes = isFraction & (Term{context, absolute(context, base)} != one);
-  return vanishes.choose(zero, Number::computed(type, loop.getResult(0)));
 }
 
 static mlir::Value emit(Context &context, ast::BinaryOperator op,
@@ -92,10 +53,9 @@ static mlir::Value emit(Context &context, ast::BinaryOperator op,
 
 Number integerOperation(Context &context, ast::BinaryOperator op,
                         const Number &a, const Number &b) {
-  bool known = a.known && b.known;
   if (op == Pow)
-    return known ? repeatedProduct(context, a, b.integer)
-                 : emitPower(context, a, b);
+    return integerPower(context, a, b);
+  bool known = a.known && b.known;
   // A division by zero stays in the kernel, for the checker to report.
   if (known && !((op == FloorDiv || op == Mod) && b.integer == 0)) {
     Int128 result = 0;
@@ -108,6 +68,28 @@ Number integerOperation(Context &context, ast::BinaryOperator op,
   mlir::Value left = materialize(context, a);
   return Number::computed(
       a.type, emit(context, op, a.kind(), left, materialize(context, b)));
+}
+
+/// Divides the magnitudes, and then rounds down.
+Number divideMixed(Context &context, ast::BinaryOperator op, const Number &a,
+                   const Number &b) {
+  using enum ScalarKind;
+  bool isDivisorSigned = a.kind() == UInt64;
+  Term whole{context, convert(context, isDivisorSigned ? b : a, Int64)};
+  Term isNegative = whole < Number::int64(0);
+  Number size = cast(context, isNegative.choose(-whole, whole), UInt64);
+  const Number &top = isDivisorSigned ? a : size;
+  Term bottom{context, isDivisorSigned ? size : b};
+  Term rest{context, integerOperation(context, Mod, top, bottom)};
+  Term isInexact{context, truth(context, rest)};
+  if (op == Mod && !isDivisorSigned)
+    return (isNegative & isInexact).choose(bottom - rest, rest);
+  if (op == Mod)
+    return cast(context, (isNegative & isInexact).choose(rest - bottom, rest),
+                Int64);
+  Term quotient{context,
+                cast(context, Term{context, top}.floorDiv(bottom), Int64)};
+  return isNegative.choose(-quotient - isInexact, quotient);
 }
 
 static Number foldShift(Context &context, ast::BinaryOperator op,

@@ -39,6 +39,10 @@ public:
   /// emitted. Starting from there keeps nested loops from taking exponential
   /// time.
   std::map<std::pair<size_t, const ast::Stmt *>, std::vector<Value>> loopShapes;
+  /// How many run-time loops are being emitted, and the local arrays that they
+  /// have kept from earlier iterations.
+  unsigned loopDepth = 0;
+  std::vector<Array> keptArrays;
 
   mlir::Value constant(mlir::TypedAttr value);
   /// Moves an op with no operands to the top of the kernel.

@@ -90,45 +90,29 @@ std::vector<std::pair<StringRef, unsigned>> mathFunctions() {
 
 static NumberType resultType(Context &context, StringRef name,
                              ArrayRef<Number> arguments) {
-  NumberType type = arguments.front().type;
-  for (const Number &argument : arguments) {
+  Rules rules = context.active.rules;
+  // Literals come last, so that they meet the type of all the others.
+  SmallVector<Number, 3> ordered(arguments);
+  std::ranges::partition(ordered, [](const Number &x) { return !x.type.open; });
+  Number common = ordered.front();
+  for (const Number &argument : ordered) {
     if (isComplex(argument.kind()))
       context.fail(diag::badOperand, name, describe(argument));
-    type = unify(context.active.rules, type, argument.type);
+    common.type = unify(rules, common, argument);
   }
-  // As with `**`, an integer exponent widens nothing.
-  NumberType base = arguments.front().type;
+  // As with `**`, an integer exponent widens only the 16-bit floats.
+  NumberType type = common.type, base = arguments.front().type;
   if (name == "pow" && isFloat(base.kind) && !base.open &&
-      arguments.back().isIntegral())
+      arguments.back().isIntegral() && rules == Rules::Numba)
     return base;
   return isFloat(type.kind) ? type : NumberType(ScalarKind::Float64, type.open);
 }
 
-/// An odd exponent may round to an even float, so the sign comes from the
-/// integer.
-static Number raiseToInteger(Context &context, const Number &base,
-                             const Number &exponent) {
-  Number power =
-      callMath(context, "pow", {base, cast(context, exponent, base.type)});
-  Number size = callMath(context, "fabs", {power});
-  Number isOdd = truth(context, Term{context, exponent} & Number::literal(1));
-  return select(context, isOdd, callMath(context, "copysign", {size, base}),
-                size);
-}
-
-Number callMath(Context &context, StringRef name, ArrayRef<Number> arguments) {
+/// The operands have the type `working`.
+static Number apply(Context &context, StringRef name, NumberType working,
+                    ArrayRef<Number> operands) {
   const MathFunction &function = *llvm::find_if(
       functions, [&](const MathFunction &f) { return f.name == name; });
-  NumberType type = resultType(context, name, arguments);
-  if (name == "pow" && isInteger(arguments.back().kind()))
-    return raiseToInteger(context, cast(context, arguments.front(), type),
-                          arguments.back());
-  NumberType working(std::max(type.kind, ScalarKind::Float32), type.open);
-
-  SmallVector<Number, 3> operands;
-  for (const Number &argument : arguments)
-    operands.push_back(cast(context, cast(context, argument, type), working));
-
   if (llvm::all_of(operands, [](const Number &x) { return x.known; })) {
     auto values =
         llvm::map_to_vector(operands, [](const Number &x) { return x.real; });
@@ -138,15 +122,47 @@ Number callMath(Context &context, StringRef name, ArrayRef<Number> arguments) {
                         : function.fold(values.data());
     if (function.isPredicate)
       return Number::ofBool(result != 0);
-    return cast(context, Number::ofFloat(result, working), type);
+    return Number::ofFloat(result, working);
   }
   mlir::Value result = function.emit(
       context, llvm::map_to_vector(operands, [&](const Number &x) {
         return materialize(context, x);
       }));
-  if (function.isPredicate)
-    return Number::computed(ScalarKind::Bool, result);
-  return cast(context, Number::computed(working, result), type);
+  return Number::computed(function.isPredicate ? ScalarKind::Bool : working,
+                          result);
+}
+
+/// `exponent` is an integer, or has the type of `base`.
+static Number raise(Context &context, const Number &base,
+                    const Number &exponent) {
+  return exactPowerOr(context, base, exponent, [&] {
+    Number power = apply(context, "pow", base.type,
+                         {base, cast(context, exponent, base.type)});
+    if (!exponent.isIntegral())
+      return power;
+    // An odd exponent may round to an even float, so the sign comes from the
+    // integer.
+    Number size = callMath(context, "fabs", {power});
+    Number isOdd = truth(context, Term{context, exponent} & Number::literal(1));
+    return select(context, isOdd, callMath(context, "copysign", {size, base}),
+                  size);
+  });
+}
+
+Number callMath(Context &context, StringRef name, ArrayRef<Number> arguments) {
+  NumberType type = resultType(context, name, arguments);
+  NumberType working(std::max(type.kind, ScalarKind::Float32), type.open);
+  SmallVector<Number, 3> operands;
+  for (const Number &argument : arguments) {
+    bool isExponent = name == "pow" && !operands.empty();
+    operands.push_back(
+        isExponent && isInteger(argument.kind())
+            ? argument
+            : cast(context, convert(context, argument, type), working));
+  }
+  Number result = name == "pow" ? raise(context, operands[0], operands[1])
+                                : apply(context, name, working, operands);
+  return result.isIntegral() ? result : cast(context, result, type);
 }
 
 } // namespace kdsl::frontend

@@ -1,5 +1,7 @@
 #include "Merge.h"
 
+#include "Meeting.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace kdsl::frontend {
@@ -26,18 +28,28 @@ static Value conflict(Context &context, const Value &a, const Value &b) {
   return Value::make(Conflict{describe(a), describe(b), context.here});
 }
 
-/// Opens a hole for everything computed, and for constant numbers if asked to.
-static Value generalize(Context &context, const Value &value, bool constants) {
-  if (const Number *number = value.number())
-    return number->known && !constants ? value : hole(number->type);
+namespace {
+/// The constant numbers that stay so.
+enum class Keep { All, IntegerLiterals, None };
+} // namespace
+
+/// Opens a hole for everything else.
+static Value generalize(Context &context, const Value &value, Keep keep) {
+  if (const Number *number = value.number()) {
+    bool isIntegerLiteral = number->type.open && number->isIntegral();
+    if (number->known && (keep == Keep::All ||
+                          (keep == Keep::IntegerLiterals && isIntegerLiteral)))
+      return value;
+    return chosenFrom(hole(number->type), *number, *number);
+  }
   if (const auto *tuple = value.as<Tuple>())
     return mapItems(context, *tuple, [&](const Value &item) {
-      return generalize(context, item, constants);
+      return generalize(context, item, keep);
     });
   if (const auto *array = value.as<Array>()) {
     Array shape = *array;
     shape.base = {};
-    for (Number &part : llvm::concat<Number>(shape.shape, shape.strides))
+    for (Number &part : shape.numbers())
       part = part.known ? part : hole(part.type);
     return Value::make(std::move(shape));
   }
@@ -45,12 +57,17 @@ static Value generalize(Context &context, const Value &value, bool constants) {
 }
 
 Value loopShape(Context &context, const Value &value) {
-  return generalize(context, value, /*constants=*/true);
+  return generalize(context, value, Keep::None);
+}
+
+Value firstIterationShape(Context &context, const Value &value) {
+  return generalize(context, value, Keep::IntegerLiterals);
 }
 
 static Number mergeNumbers(Context &context, const Number &a, const Number &b) {
-  return a.isIdenticalTo(b) ? a
-                            : hole(unify(context.active.rules, a.type, b.type));
+  if (a.isIdenticalTo(b))
+    return a;
+  return chosenFrom(hole(unify(context.active.rules, a, b)), a, b);
 }
 
 static std::optional<Value> mergeArrays(Context &context, const Array &a,
@@ -65,11 +82,11 @@ static std::optional<Value> mergeArrays(Context &context, const Array &a,
     shape.base = {};
   if (a.name != b.name)
     shape.name.clear();
-  for (unsigned axis = 0; axis < a.type.rank(); ++axis) {
-    shape.shape[axis] = mergeNumbers(context, a.shape[axis], b.shape[axis]);
-    shape.strides[axis] =
-        mergeNumbers(context, a.strides[axis], b.strides[axis]);
-  }
+  for (auto [own, other] : llvm::zip(shape.numbers(), b.numbers()))
+    own = mergeNumbers(context, own, other);
+  shape.origins.clear();
+  std::ranges::set_union(a.origins, b.origins,
+                         std::back_inserter(shape.origins));
   return Value::make(std::move(shape));
 }
 
@@ -120,17 +137,19 @@ Value mergeShapes(Context &context, const Value &a, const Value &b) {
         return *self;
       // A poisoned side tells nothing about the type, and an unassigned one
       // holds zero.
-      return generalize(context, *other, /*constants=*/true);
+      return generalize(context, *other, Keep::None);
     }
   }
   if (a.is(Kind::Dead) || b.is(Kind::Dead))
-    return generalize(context, a.is(Kind::Dead) ? b : a, /*constants=*/false);
+    return generalize(context, a.is(Kind::Dead) ? b : a, Keep::All);
   std::optional<Value> shape = mergeValues(context, a, b);
   return shape ? *shape : conflict(context, a, b);
 }
 
 static bool isSameNumber(const Number &a, const Number &b) {
-  return a.isIdenticalTo(b) || (isHole(a) && isHole(b) && a.type == b.type);
+  return a.isIdenticalTo(b) ||
+         (isHole(a) && isHole(b) && a.type == b.type &&
+          a.choicesFit == b.choicesFit && a.isFromVariable == b.isFromVariable);
 }
 
 bool isSameShape(const Value &a, const Value &b) {
@@ -143,8 +162,8 @@ bool isSameShape(const Value &a, const Value &b) {
            llvm::equal(x->items, y->items, isSameShape);
   if (const auto *x = a.as<Array>(), *y = b.as<Array>(); x)
     return x->type == y->type && x->name == y->name &&
-           llvm::equal(x->shape, y->shape, isSameNumber) &&
-           llvm::equal(x->strides, y->strides, isSameNumber);
+           x->origins == y->origins &&
+           llvm::equal(x->numbers(), y->numbers(), isSameNumber);
   return a.is(Kind::Conflict) || isSameConstant(a, b);
 }
 
@@ -159,8 +178,7 @@ void appendHoleTypes(Context &context, const Value &shape,
   } else if (const auto *array = shape.as<Array>()) {
     if (!array->base)
       types.push_back(array->root.getType());
-    for (const Number &part :
-         llvm::concat<const Number>(array->shape, array->strides))
+    for (const Number &part : array->numbers())
       appendHoleTypes(context, part, types);
   }
 }
@@ -188,6 +206,8 @@ void appendHoleValues(Context &context, const Value &shape, const Value &value,
       for (auto [axis, part] : llvm::enumerate(array->*member))
         appendHoleValues(context, part,
                          source ? (source->*member)[axis] : Value(), values);
+    appendHoleValues(context, array->buffer, source ? source->buffer : Value(),
+                     values);
   }
 }
 
@@ -217,7 +237,7 @@ Value fillHoles(Context &context, const Value &shape,
   Array array = *shape.as<Array>();
   if (!array.base)
     array.base = takeFront(values);
-  for (Number &part : llvm::concat<Number>(array.shape, array.strides))
+  for (Number &part : array.numbers())
     part = fillNumber(part, values);
   return Value::make(std::move(array));
 }

@@ -18,6 +18,9 @@ Value mergeShapes(Context &context, const Value &a, const Value &b);
 /// extents and strides are expected to stay.
 Value loopShape(Context &context, const Value &value);
 
+/// Likewise, but integer literals stay constants.
+Value firstIterationShape(Context &context, const Value &value);
+
 bool isSameShape(const Value &a, const Value &b);
 
 /// Appends the types of the holes.

@@ -62,6 +62,47 @@ bool Number::isIdenticalTo(const Number &other) const {
          bits(imag) == bits(other.imag);
 }
 
+static Number castConstant(const Number &number, NumberType type);
+
+bool holds(ScalarKind kind, const Number &number) {
+  if (!number.type.open)
+    return true;
+  kind = partOf(kind);
+  if (number.choicesFit)
+    return number.choicesFit >> int(kind) & 1;
+  if (!number.known)
+    return kind == ScalarKind::Int64 || (isFloat(kind) && sizeOf(kind) >= 4);
+  if (!isFloat(kind))
+    return isInteger(kind) && number.isIntegral() && fits(number.integer, kind);
+  return llvm::all_of(std::array{realPart(number), imagPart(number)},
+                      [&](const Number &part) {
+                        double exact = part.real + double(part.integer);
+                        double rounded = castConstant(part, kind).real;
+                        return std::isinf(rounded) == std::isinf(exact) &&
+                               (rounded == 0) == (exact == 0);
+                      });
+}
+
+/// What `choicesFit` would be for a choice of `number` alone.
+static uint32_t kindsHolding(const Number &number) {
+  using enum ScalarKind;
+  if (number.type.open && !number.known)
+    return number.choicesFit;
+  uint32_t kinds = 0;
+  for (ScalarKind kind : {Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32,
+                          UInt64, Float16, BFloat16, Float32, Float64})
+    kinds |= uint32_t(holds(kind, number)) << int(kind);
+  return kinds;
+}
+
+Number chosenFrom(Number choice, const Number &a, const Number &b) {
+  if (choice.type.open) {
+    choice.choicesFit = kindsHolding(a) & kindsHolding(b);
+    choice.isFromVariable = a.isFromVariable || b.isFromVariable;
+  }
+  return choice;
+}
+
 std::string toString(const Number &constant) {
   if (constant.category() == Category::Bool)
     return constant.integer ? "True" : "False";
@@ -101,8 +142,8 @@ mlir::Type irType(Context &context, ScalarKind kind) {
 
 static void requireFit(Context &context, const Number &number,
                        ScalarKind kind) {
-  if (number.known && number.type.open && isInteger(number.kind()) &&
-      isInteger(kind) && !fits(number.integer, kind))
+  if (number.known && kind != ScalarKind::Bool &&
+      number.category() <= categoryOf(kind) && !holds(kind, number))
     context.fail(diag::literalDoesNotFit, toString(number), nameOf(kind));
 }
 

@@ -22,6 +22,11 @@ struct Number {
   Int128 integer = 0;
   double real = 0, imag = 0;
   mlir::Value ssa, ssaImag;
+  /// Of an open number that is chosen among constants at run time: a bit for
+  /// each ScalarKind that holds them all. Otherwise 0.
+  uint32_t choicesFit = 0;
+  /// Of an open number: whether it comes from a variable that changes.
+  bool isFromVariable = false;
 
   static Number ofBool(bool value) { return {ScalarKind::Bool, true, value}; }
   /// Wraps `value` to `type`, unless that is open.
@@ -57,6 +62,13 @@ struct Number {
 
 /// Whether the integer type `kind` holds `value`.
 bool fits(Int128 value, ScalarKind kind);
+
+/// Whether `kind` has room for all that `number` may be, if that is open. A
+/// float may round it, but not to infinity or to zero.
+bool holds(ScalarKind kind, const Number &number);
+
+/// Completes `choice`, which is either `a` or `b`.
+Number chosenFrom(Number choice, const Number &a, const Number &b);
 
 /// A constant as Python would print it.
 std::string toString(const Number &constant);

@@ -10,6 +10,9 @@ namespace kdsl::frontend {
 using Kind = Value::Kind;
 
 static bool isSequence(const Value &value) {
+  // Whoever adds two records means their fields, and not a longer tuple.
+  if (const auto *tuple = value.as<Tuple>())
+    return !tuple->record;
   return itemsOf(value) || value.is(Kind::String);
 }
 
@@ -42,7 +45,8 @@ Value applyBinary(Context &context, ast::BinaryOperator op, const Value &a,
                   const Value &b) {
   if (a.number() && b.number())
     return binary(context, op, *a.number(), *b.number());
-  if (op == ast::BinaryOperator::Add && isSequence(a) && a.kind() == b.kind())
+  if (op == ast::BinaryOperator::Add && isSequence(a) && isSequence(b) &&
+      a.kind() == b.kind())
     return concatenate(context, {a, b}, 1);
   if (op == ast::BinaryOperator::Mul)
     for (auto [sequence, times] : {std::pair(&a, &b), std::pair(&b, &a)})
@@ -192,7 +196,7 @@ Value applySubscript(Context &context, const Value &object,
     return subscriptHint(context, Hint::Tuple, index.value);
   if (const auto *hint = object.as<Hint>())
     return subscriptHint(context, hint->meaning, index.value);
-  return getItem(context, object, index);
+  return getItem(context, object, index, spelling);
 }
 
 } // namespace kdsl::frontend

@@ -44,8 +44,10 @@ static ScalarKind promoteIntegers(Rules rules, ScalarKind a, ScalarKind b) {
 static ScalarKind promoteFloat(Rules rules, ScalarKind real, ScalarKind other) {
   if (isFloat(other))
     return real == other ? real : std::max({real, other, Float32});
+  if (rules == Rules::Native)
+    return std::max(real, Float32);
   // Numba keeps a float type only if it holds every value of the integer.
-  if (rules == Rules::Native || sizeOf(other) < sizeOf(real))
+  if (sizeOf(other) < sizeOf(real))
     return real;
   return sizeOf(other) <= 2 ? Float32 : Float64;
 }
@@ -73,10 +75,6 @@ NumberType promote(Rules rules, NumberType a, NumberType b) {
     return promoteIntegers(rules, a.kind, b.kind);
   ScalarKind part = promoteFloat(rules, partOf(a.kind), partOf(b.kind));
   return isComplex(a.kind) ? complexOf(part) : part;
-}
-
-NumberType unify(Rules rules, NumberType a, NumberType b) {
-  return a == b ? a : promote(rules, a, b);
 }
 
 } // namespace kdsl::frontend

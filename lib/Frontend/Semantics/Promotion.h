@@ -20,18 +20,16 @@ struct NumberType {
       : kind(kind), open(open) {}
 
   ScalarKind kind;
-  /// Made of literals only, and so ready to take the type of a value that it
-  /// meets. Until then it is held as int64, float64 or complex128.
+  /// Made of literals only. It may take the type of a value that it meets, and
+  /// until then is held as int64, float64 or complex128.
   bool open;
 
   bool operator==(const NumberType &) const = default;
 };
 
-/// The type of `a + b`.
+/// The type in which `a` and `b` meet, by their types alone. Meeting.h also
+/// looks at what an open number may be.
 NumberType promote(Rules rules, NumberType a, NumberType b);
-
-/// The type where paths join: `a` if the two are equal, else that of `a + b`.
-NumberType unify(Rules rules, NumberType a, NumberType b);
 
 /// The type of a complex number's parts; any other type is its own part.
 ScalarKind partOf(ScalarKind kind);

@@ -138,8 +138,8 @@ void forEachSSA(const Value &value,
         visit(ssa);
   } else if (const auto *array = value.as<Array>()) {
     visit(array->base);
-    for (auto [extent, stride] : llvm::zip(array->shape, array->strides))
-      visitAll({extent, stride});
+    for (const Number &part : array->numbers())
+      forEachSSA(part, visit);
   } else if (const auto *tuple = value.as<Tuple>()) {
     if (!tuple->isCompileTime)
       visitAll(tuple->items);

@@ -128,6 +128,21 @@ struct Array {
   SmallVector<Number, 2> shape, strides;
   /// For reports. Empty where it depends on the path taken.
   std::string name;
+
+  /// The evaluations of `local.array` in run-time loops that it may come from,
+  /// in ascending order. Each has several buffers if a loop keeps its arrays.
+  SmallVector<size_t, 0> origins = {};
+  /// Which buffer of its origin it lies in.
+  Number buffer = Number::zero(ScalarKind::Int32);
+
+  /// All the numbers above.
+  auto numbers() {
+    return llvm::concat<Number>(shape, strides,
+                                llvm::MutableArrayRef<Number>(buffer));
+  }
+  auto numbers() const {
+    return llvm::concat<const Number>(shape, strides, ArrayRef(buffer));
+  }
 };
 
 struct String {

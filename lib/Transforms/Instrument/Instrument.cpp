@@ -77,6 +77,8 @@ private:
   void emitPrologue();
   void clearLocalArray(ir::LocalArrayOp array);
   void visit(Operation *op);
+  /// Gives whether the index is inside.
+  Value visitIndex(StringRef array, int32_t axis, Value index, Value extent);
   void visitElement(ir::ElementOp op);
   void visitDivision(Value divisor);
   void visitAccess(Operation *op, Value address, Type type, uint64_t flags);
@@ -127,17 +129,21 @@ void Instrumenter::callForWave(size_t hook, Value takesPart) {
 // Memory
 //===----------------------------------------------------------------------===//
 
+Value Instrumenter::visitIndex(StringRef array, int32_t axis, Value index,
+                               Value extent) {
+  Value fits = isInBounds(b, index, extent);
+  if (!matchPattern(fits, m_One()))
+    callIf(negate(fits), offsetof(Hooks, outOfBounds),
+           {site(array), item, constant(axis), index, extent});
+  return fits;
+}
+
 void Instrumenter::visitElement(ir::ElementOp op) {
   Value isInside = always;
   for (auto [index, extent, axis] :
-       llvm::zip_equal(op.getIndices(), op.getExtents(), op.getAxes())) {
-    Value fits = isInBounds(b, index, extent);
-    if (matchPattern(fits, m_One()))
-      continue;
-    callIf(negate(fits), offsetof(Hooks, outOfBounds),
-           {site(op.getName()), item, constant(axis), index, extent});
-    isInside = b.createOrFold<arith::AndIOp>(fits, isInside);
-  }
+       llvm::zip_equal(op.getIndices(), op.getExtents(), op.getAxes()))
+    isInside = b.createOrFold<arith::AndIOp>(
+        visitIndex(op.getName(), axis, index, extent), isInside);
   shadows.followElement(op, isInside);
 }
 
@@ -241,6 +247,13 @@ void Instrumenter::visit(Operation *op) {
   b.setLoc(op->getLoc());
   TypeSwitch<Operation *>(op)
       .Case([&](ir::ElementOp element) { visitElement(element); })
+      .Case([&](ir::PositionOp place) {
+        visitIndex(place.getName(), 0, place.getIndex(), place.getLength());
+      })
+      .Case([&](ir::FractionalPowerOp power) {
+        callIf(power.getCondition(), offsetof(Hooks, negativePower),
+               {site(), item});
+      })
       .Case([&](ir::LoadOp load) {
         visitAccess(op, load.getAddress(), load.getType(), Reads);
       })

@@ -48,6 +48,9 @@ struct Hooks {
   /// have done so, but one may arrive at the next before another departs.
   void (*arrive)(Hooks *, Word wave, Word lanes);
   void (*depart)(Hooks *, Word wave, Word site);
+
+  // Stored kernels know the places above, so a new hook goes last.
+  void (*negativePower)(Hooks *, Word site, Word item);
 };
 
 } // namespace kdsl::check

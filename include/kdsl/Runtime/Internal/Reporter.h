@@ -2,6 +2,8 @@
 #define KDSL_RUNTIME_INTERNAL_REPORTER_H
 
 #include "kdsl/Runtime/Driver.h"
+#include "kdsl/Runtime/Error.h"
+#include "kdsl/Runtime/Internal/IndexFault.h"
 #include "kdsl/Runtime/Report.h"
 
 #include <mutex>
@@ -36,6 +38,10 @@ private:
   /// Kept for the next launch, since freeing waits for the whole device.
   Allocation spare;
 };
+
+/// The error for `fault`, which reads like that of a failed assertion.
+Error describeFault(const IndexFault &fault, std::span<const ReportSite> sites,
+                    unsigned rank);
 
 } // namespace kdsl::rt
 

@@ -11,6 +11,8 @@ namespace kdsl::rt {
 struct StreamState {
   DeviceState &device;
   StreamHandle handle = nullptr;
+  /// Whether it is the host's, which may destroy it at any time.
+  bool isWrapped = false;
 };
 
 /// Everything made on a device holds a reference to this.
