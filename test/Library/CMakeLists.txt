@@ -38,6 +38,7 @@ add_test(NAME library-check
 set(program kdsl-thread-tests)
 add_executable(${program} EXCLUDE_FROM_ALL Threads.cpp
                $<TARGET_OBJECTS:kdsl-device-harness> $<TARGET_OBJECTS:kdsl-test-isolation>)
+set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 foreach(component runtime jit algorithms)
   get_target_property(folder kdsl_${component} SOURCE_DIR)
   get_target_property(sources kdsl_${component} SOURCES)

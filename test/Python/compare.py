@@ -47,11 +47,17 @@ class Watcher(ast.NodeTransformer):
         return node if is_literal else self.visit_BinOp(node)
 
     def visit_Call(self, node):
-        return self.visit_BinOp(node) if node.func.id == "sum" else self.generic_visit(node)
+        return (
+            self.visit_BinOp(node)
+            if node.func.id == "sum"
+            else self.generic_visit(node)
+        )
 
     def visit_AugAssign(self, node):
         old = ast.Name(node.target.id, ast.Load())
-        return ast.Assign([node.target], self.visit(ast.BinOp(old, node.op, node.value)))
+        return ast.Assign(
+            [node.target], self.visit(ast.BinOp(old, node.op, node.value))
+        )
 
 
 def run_in_python(program, rows):
@@ -143,7 +149,9 @@ def compare_batch(device, seeds, folder):
             got = tuple(itertools.islice(results, INTEGERS + 1))
             # float32 rounds each of up to a few hundred additions.
             if got[:-1] != wanted[:-1] or not abs(got[-1] - wanted[-1]) <= 1e-5 * size:
-                inputs = {name: rows[item] for name, rows in zip(ARRAYS, columns, strict=True)}
+                inputs = {
+                    name: rows[item] for name, rows in zip(ARRAYS, columns, strict=True)
+                }
                 sys.exit(f"{program.text}gives {got}, not {wanted}, for {inputs}")
     return len(compiled), BATCH - len(compiled)
 
@@ -160,7 +168,7 @@ def main():
         while agreed < options.count:
             counts = compare_batch(options.device, seeds, Path(folder))
             agreed, refused = agreed + counts[0], refused + counts[1]
-    print(f"{agreed} programs agree with CPython on {options.device}; {refused} are refused")
+    print(f"{options.device}: {agreed} programs agree with CPython, {refused} refused")
     if refused > agreed / 10:
         sys.exit("too many are refused")
 
