@@ -172,11 +172,25 @@ static std::string compareWidely(StringRef opcode, StringRef result,
                  opcode.take_front(3), opcode[4], result, a, b);
 }
 
+/// ptxas merges a permutation of bytes with a later mask, and then reads the
+/// source where a choice has overwritten it. A single byte is as cheap to take
+/// as a bit field.
+static std::string repairPermutation(const Statement &op) {
+  auto [word, selector] = op.sources.split(", 0, 0x777");
+  if (selector.size() == 2 && selector[0] <= '3')
+    return formatv("\tbfe.u32 \t{0}, {1}, {2}, 8;", op.result, word,
+                   8 * (selector[0] - '0'));
+  return op.line.str() + " " + hide(op.result, "32");
+}
+
 static std::string repair(const Statement &op, const Readers &readers) {
   if (isCombinedWrongly(op, readers))
     return op.line.str() + " " + hide(op.result, op.opcode.take_back(2));
   if (op.ordersAs('u') && readers.compareAsSigned(op))
     return compareCopy(op);
+  if (op.opcode == "prmt.b32" &&
+      readers.include(op.result, {"and.b32", "cvt.u"}))
+    return repairPermutation(op);
   if (op.opcode.starts_with("st."))
     return repairStore(op.line);
   if (op.opcode.starts_with("setp."))

@@ -40,6 +40,26 @@ def test(x: int32[:], y: int32[::1], start: int64):
   expectCopy(x.slice(0, {7, 8}).broadcastTo(large), 16, 7, 0);
 }
 
+/// The three loads become one word, of which a choice takes the low byte.
+TEST(Specialization, BytesOfOneLoadOutliveAChoice) {
+  Numbers bytes = {1, 2, 3, 4, 5, 6, -7, 8};
+  bytes.resize(large);
+  AnyArray narrow = filled(ScalarKind::Int16, 4);
+  AnyArray wide = filled(ScalarKind::Int32, 2);
+  compile(R"(
+@kernel
+def test(a, flags, narrow, wide):
+    i = kdsl.global_id(0)
+    x, y, z = a[4 * i], a[4 * i + 1], a[4 * i + 2]
+    narrow[2 * i] = int16(x) if flags[2 * i] else int16(y)
+    narrow[2 * i + 1] = kdsl.ctz(flags[2 * i + 1])
+    wide[i] = z
+)")[{1, 2}](upload(ScalarKind::Int8, bytes),
+            upload(ScalarKind::Int16, {0, 4, 1, 8}), narrow, wide);
+  expectValues(narrow, {2, 2, 5, 3});
+  expectValues(wide, {3, -7});
+}
+
 TEST(Specialization, Overlap) {
   Kernel kernel = compile(R"(
 @kernel
