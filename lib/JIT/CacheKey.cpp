@@ -5,6 +5,7 @@
 #include "kdsl/Target/Environment.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 
 #include <link.h>

@@ -2,6 +2,7 @@
 #define KDSL_JIT_CONTEXTLEASE_H
 
 #include "mlir/IR/MLIRContext.h"
+#include "mlir/IR/Operation.h"
 
 namespace kdsl::jit {
 

@@ -52,5 +52,9 @@ target_link_libraries(${program} PRIVATE ${others} kdsl_llvm_headers GTest::gtes
 target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/test)
 target_compile_definitions(${program} PRIVATE KDSL_VERSION="" KDSL_FULL_LIBRARY="")
 target_compile_options(${program} PRIVATE -O0 -fsanitize=thread)
-target_link_options(${program} PRIVATE
-                    -fsanitize=thread -B${KDSL_LLVM_BIN} -fuse-ld=lld LINKER:--build-id)
+# LLVM's link options would hide the malloc of a static sanitizer library.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-runtime-dir
+                OUTPUT_VARIABLE sanitizers OUTPUT_STRIP_TRAILING_WHITESPACE)
+set_target_properties(${program} PROPERTIES BUILD_RPATH "${sanitizers}")
+target_link_options(${program} PRIVATE -fsanitize=thread -shared-libsan
+                    -B${KDSL_LLVM_BIN} -fuse-ld=lld LINKER:--build-id)
