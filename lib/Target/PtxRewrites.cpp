@@ -69,10 +69,11 @@ private:
 
 /// Whether ptxas may combine `op` wrongly with an instruction that reads it.
 static bool isCombinedWrongly(const Statement &op, const Readers &readers) {
-  // A minimum or maximum of three values drops the negation of the second.
+  // A minimum or maximum of three values drops the negation of the second,
+  // and `(-x >> k) + y` is negated after the shift if `x` is half of 64 bits.
   if (op.opcode == "neg.s32")
-    return readers.include(op.result,
-                           {"min.s32", "max.s32", "min.u32", "max.u32"});
+    return readers.include(
+        op.result, {"min.s32", "max.s32", "min.u32", "max.u32", "shr.s32"});
   // The high half of a product, less a 64-bit value, loses a carry.
   if (op.opcode == "mul.hi.s32" || op.opcode == "mul.hi.u32")
     return readers.include(op.result, {"cvt.u64.u32"});

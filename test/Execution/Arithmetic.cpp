@@ -356,6 +356,8 @@ TEST(Operators, ThatNvidiasCompilersMistake) {
        {"abs($float32(nan)) >= 0", 0, Bool},
        {"min(float32(-2), abs($float32(nan)))", -2, Float32},
        {"(lambda x: (x << 5) + (x >> 59))($int64(-1))", -33, Int64},
+       {"(lambda x: (-x >> 5) + x)(int32($uint64(0x40400000) >> 22))", 248,
+        Int32},
        {"uint64(uint32(uint64($uint32(0x80000000)) * uint64($uint32(8)) >> "
         "32)) - "
         "$uint64(0)",
