@@ -204,10 +204,10 @@ TEST(AsInPython, PowersAreExactWhereTheyCanBe) {
       for (int sign : {1, -1}) {
         // A long double has digits to spare, so it shows where one is lost.
         Number factor = sign > 0 ? base : 1 / base, power = 1;
-        for (int n = 0; n < 150 && convert(kind, power) == power;
-             ++n, power *= factor) {
+        for (int n = 0; n < 150 && convert(kind, power) == power; ++n) {
           operands.a.push_back(base);
           operands.b.push_back(sign * n);
+          power *= factor;
         }
       }
     auto power = [](Number a, Number b) { return std::pow(a, b); };

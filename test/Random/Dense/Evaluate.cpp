@@ -109,9 +109,8 @@ private:
     int exponent = 0;
     if (term.kind == Node::Apply && term.op == Op::Multiply)
       tryProduct(x, y);
-    else if (term.kind == Node::Apply && term.op == Op::Add && x == y)
-      tryProduct(x, 2);
-    else if (term.kind == Node::Apply && term.op == Op::Subtract && x == -y)
+    else if (term.kind == Node::Apply && ((term.op == Op::Add && x == y) ||
+                                          (term.op == Op::Subtract && x == -y)))
       tryProduct(x, 2);
     else if (term.kind == Node::Apply && term.op == Op::Divide &&
              std::fabs(std::frexp(y, &exponent)) == 0.5)
