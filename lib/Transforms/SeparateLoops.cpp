@@ -25,10 +25,17 @@ struct SeparateLoops : kdsl::impl::SeparateLoopsBase<SeparateLoops> {
     DenseSet<Operation *> innerLoops = findHolders(kernel, [&](Operation *op) {
       return isa<scf::WhileOp>(op) && divergent.contains(op);
     });
+    DenseSet<Operation *> branches = findHolders(kernel, [&](Operation *op) {
+      return isa<scf::IfOp>(op) && divergent.contains(op);
+    });
 
     kernel.walk([&](scf::WhileOp outer) {
       if (!meetings.contains(outer))
         return;
+      if (branches.contains(outer)) {
+        OpBuilder b(outer.getYieldOp());
+        ir::LockStepOp::create(b, outer.getLoc());
+      }
       for (Region *region : outer.getRegions())
         if (llvm::any_of(region->getOps(), [&](Operation &op) {
               return innerLoops.contains(&op);

@@ -15,6 +15,21 @@ func.func @divergent_inner(%uniform: i1) attributes {kdsl.wave_size = 64} {
   return
 }
 
+// CHECK-LABEL: func @divergent_branch
+// CHECK:      scf.if
+// CHECK:      kdsl.lockstep
+// CHECK-NEXT: scf.yield
+func.func @divergent_branch(%uniform: i1) attributes {kdsl.wave_size = 64} {
+  %lane = kdsl.lane_id
+  %varying = arith.trunci %lane : i64 to i1
+  scf.while : () -> () { scf.condition(%uniform) } do {
+    kdsl.barrier
+    scf.if %varying { scf.yield }
+    scf.yield
+  }
+  return
+}
+
 // CHECK-LABEL: func @harmless
 func.func @harmless(%uniform: i1) attributes {kdsl.wave_size = 64} {
   %lane = kdsl.lane_id

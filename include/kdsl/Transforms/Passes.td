@@ -135,14 +135,17 @@ def KeepSubnormals : Kdsl_KernelPass<"kdsl-keep-subnormals"> {
 }
 
 def SeparateLoops : Kdsl_KernelPass<"kdsl-separate-loops"> {
-  let summary = "Keeps LLVM from merging a divergent loop with the one round it";
+  let summary = "Keeps LLVM from merging or splitting loops in which lanes part";
   let description = [{
     LLVM makes one loop of two that begin at the same instruction. On AMD, the
     lanes that leave the inner loop first then no longer wait for the others,
-    and come to a barrier or a wave operation of the outer loop alone.
+    and come to a barrier or a wave operation of the outer loop alone. It also
+    makes two loops of one whose branches go back to its start separately. The
+    lanes that `continue` then run ahead of the others.
 
     Needs structured control flow. Leaves a `kdsl.lockstep`, which costs no
-    instruction there, at the start of each such outer loop.
+    instruction there, at the start of each such outer loop, and at the end of
+    each loop that has both a divergent branch and an op where lanes meet.
   }];
 }
 

@@ -249,7 +249,19 @@ static Reproducers wrongControlFlow() {
         out[i] += last[3 - i]
         if last[0] > 5:
             break
-)", {{1}, {0, 0, 0, 0}}, {10, 8, 6, 12}, 4}};
+)", {{1}, {0, 0, 0, 0}}, {10, 8, 6, 12}, 4},
+
+{"separate-loops", "a vote after other lanes continue", "gfx942",
+ "starts: int32[::1], out: int64[::1]", R"(
+    first, seen = starts[i], i
+    for k in range(first, first - 3, -1):
+        if kdsl.any(first == k <= seen):
+            if k & 7 != 2:
+                continue
+        seen = int64(kdsl.ballot(k != 1000))
+        out[i] += seen
+        out[i + 4] += k
+)", {{2, 0, 2, 1}}, {35, 30, 35, 30, 3, -3, 3, -1}, 4}};
 }
 
 static Reproducers wrongLanes() {
