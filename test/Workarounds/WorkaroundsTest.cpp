@@ -57,7 +57,8 @@ TEST_P(Workaround, IsNeeded) {
   setenv("KDSL_SKIP_WORKAROUNDS", reproducer.workaround.c_str(), 1);
   if (hasSymptom())
     EXPECT_TRUE(showsSymptom());
-  else if (reproducer.workaround == "mixed-copysign")
+  else if (reproducer.workaround == "mixed-copysign" ||
+           reproducer.workaround == "merged-vcc")
     EXPECT_THROW(run(), Error);
   else
     EXPECT_THROW(run(), Difference);

@@ -95,6 +95,29 @@ void repairs::maskUniformCarries(MachineFunction &function) {
     }
 }
 
+/// The scalar ALU's write is waited for in its own block, if VCC outlives that.
+void repairs::waitForScalarVcc(MachineFunction &function) {
+  constexpr unsigned scalarWritesDone = 0xfffe; // sa_sdst(0)
+  const TargetRegisterInfo &info = *function.getSubtarget().getRegisterInfo();
+  Register vcc = findRegister(function, "VCC");
+  auto needsVcc = [&](const MachineBasicBlock *block) {
+    return any_of(block->liveins(), [&](const auto &live) {
+      return info.regsOverlap(live.PhysReg, vcc);
+    });
+  };
+  for (MachineBasicBlock &block : function) {
+    if (none_of(block.successors(), needsVcc))
+      continue;
+    auto writer = find_if(reverse(block), [&](const MachineInstr &op) {
+      return !op.isMetaInstruction() && op.modifiesRegister(vcc, &info);
+    });
+    if (writer != block.rend() && nameOf(*writer).starts_with("S_"))
+      BuildMI(block, block.getFirstTerminator(), writer->getDebugLoc(),
+              findOpcode(getOpcodes(*writer), "S_WAITCNT_DEPCTR"))
+          .addImm(scalarWritesDone);
+  }
+}
+
 /// Whether `op` is reversed, or becomes so when its operands are swapped.
 static bool mayBeReversed(const MachineInstr &op) {
   StringRef name = repairs::nameOf(op);

@@ -37,6 +37,7 @@ void keepDppFromReversedOperands(llvm::MachineFunction &function);
 void keepDppFromWideningConversions(llvm::MachineFunction &function);
 void maskUniformCarries(llvm::MachineFunction &function);
 void separateSourcesOfOneParity(llvm::MachineFunction &function);
+void waitForScalarVcc(llvm::MachineFunction &function);
 void waitForWriteBacks(llvm::MachineFunction &function);
 void keepFirstWaitsOfLoops(llvm::MachineFunction &function);
 

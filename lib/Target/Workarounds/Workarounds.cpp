@@ -238,6 +238,15 @@ static constexpr Workarounds::Workaround workarounds[] = {
      .onMachineCode = separateSourcesOfOneParity,
      .before = "gcn-create-vopd"},
 
+    // Where VCC comes from the vector ALU on one path and from the scalar ALU
+    // on
+    // another, a scalar reader gets no wait, and may see the old mask. No
+    // upstream fix is known.
+    {.name = "merged-vcc",
+     .generation = 12,
+     .onMachineCode = waitForScalarVcc,
+     .before = "amdgpu-wait-sgpr-hazards"},
+
     // Wrong order in memory.
 
     // The wait between a release's write-back of L2 and its store is dropped if

@@ -278,6 +278,18 @@ static Reproducers wrongLanes() {
     out[i] = b[i] - kdsl.activelanepermute(a[i], kdsl.lane_id() ^ 1)
 )", {{1, 2, 3, 4}, {10, 20, 30, 40}}, {8, 19, 26, 37}, 4},
 
+{"merged-vcc", "the lanes that are left after a nested return", "gfx1201",
+ "a: uint32[::1], out: int64[::1]", R"(
+    j = i + 1
+    kdsl.barrier()
+    v = int32(a[j])
+    if v % 3 == 2 and a[1] >= 1:
+        if j % 5 > 1 and j > 2:
+            return
+    v = a[1] if j != 1 else v
+    out[i] = 1
+)", {{0, 2, 1, 2, 5}}, {1, 1, 0, 0}, 4},
+
 {"wide-dpp", "a neighbour's value, as float64", "gfx1201",
  "a: int32[::1], out: float64[::1]", R"(
     out[i] = kdsl.activelanepermute(a[i], kdsl.lane_id() ^ 1)
