@@ -128,22 +128,26 @@ static bool mayBeReversed(const MachineInstr &op) {
 
 /// DPP is folded into all the users of a move or into none, and never into a
 /// copy.
-static void keepDppFrom(bool (*isAtRisk)(const MachineInstr &),
+static void keepDppFrom(bool (*isAtRisk)(const MachineInstr &move,
+                                         const MachineInstr &user),
                         MachineFunction &function) {
   using namespace repairs;
   MachineRegisterInfo &registers = function.getRegInfo();
-  auto needsCopy = [&](const MachineInstr &user) {
-    return user.isRegSequence() ? any_of(registers.use_nodbg_instructions(
-                                             user.getOperand(0).getReg()),
-                                         isAtRisk)
-                                : isAtRisk(user);
-  };
   for (MachineBasicBlock &block : function)
     for (MachineInstr &op : block) {
       StringRef name = nameOf(op);
       if (!name.starts_with("V_MOV_B") || !name.contains_insensitive("dpp"))
         continue;
       Register result = op.getOperand(0).getReg();
+      auto suffers = [&](const MachineInstr &user) {
+        return isAtRisk(op, user);
+      };
+      auto needsCopy = [&](const MachineInstr &user) {
+        return user.isRegSequence() ? any_of(registers.use_nodbg_instructions(
+                                                 user.getOperand(0).getReg()),
+                                             suffers)
+                                    : suffers(user);
+      };
       if (none_of(registers.use_nodbg_instructions(result), needsCopy))
         continue;
       Register moved = registers.cloneVirtualRegister(result);
@@ -153,13 +157,42 @@ static void keepDppFrom(bool (*isAtRisk)(const MachineInstr &),
 }
 
 void repairs::keepDppFromReversedOperands(MachineFunction &function) {
-  keepDppFrom(mayBeReversed, function);
+  keepDppFrom([](const MachineInstr &,
+                 const MachineInstr &user) { return mayBeReversed(user); },
+              function);
 }
 
 void repairs::keepDppFromWideningConversions(MachineFunction &function) {
   keepDppFrom(
-      [](const MachineInstr &op) {
-        return nameOf(op).starts_with("V_CVT_F64");
+      [](const MachineInstr &, const MachineInstr &user) {
+        return nameOf(user).starts_with("V_CVT_F64");
+      },
+      function);
+}
+
+/// Whether `value` is, or is copied from, a constant or a scalar register.
+static bool mayFoldToScalar(const MachineOperand &value,
+                            const MachineRegisterInfo &registers) {
+  if (!value.isReg() || !value.getReg().isVirtual())
+    return false;
+  if (*registers.getTargetRegisterInfo()->getRegClassName(
+          registers.getRegClass(value.getReg())) == 'S')
+    return true;
+  const MachineInstr *source = registers.getVRegDef(value.getReg());
+  if (!source)
+    return false;
+  bool isMove = is_contained({"V_MOV_B32", "V_MOV_B64", "V_MOV_B64_PSEUDO"},
+                             repairs::nameOf(*source));
+  return (isMove || source->isCopy() || source->isRegSequence()) &&
+         any_of(source->explicit_uses(), [&](const MachineOperand &part) {
+           return (isMove && part.isImm()) || mayFoldToScalar(part, registers);
+         });
+}
+
+void repairs::keepDppFromUniformSources(MachineFunction &function) {
+  keepDppFrom(
+      [](const MachineInstr &move, const MachineInstr &) {
+        return mayFoldToScalar(move.getOperand(2), move.getMF()->getRegInfo());
       },
       function);
 }

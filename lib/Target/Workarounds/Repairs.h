@@ -35,6 +35,7 @@ void allowClobbersAfterAcquires(llvm::Function &function);
 void keepLiveConditionCodes(llvm::MachineFunction &function);
 void keepDppFromReversedOperands(llvm::MachineFunction &function);
 void keepDppFromWideningConversions(llvm::MachineFunction &function);
+void keepDppFromUniformSources(llvm::MachineFunction &function);
 void maskUniformCarries(llvm::MachineFunction &function);
 void separateSourcesOfOneParity(llvm::MachineFunction &function);
 void waitForScalarVcc(llvm::MachineFunction &function);

@@ -231,6 +231,12 @@ static constexpr Workarounds::Workaround workarounds[] = {
      .onMachineCode = keepDppFromWideningConversions,
      .before = "gcn-dpp-combine"},
 
+    // A scalar is folded into an instruction that has DPP by swapping its
+    // operands, so that the other one is permuted. No upstream fix is known.
+    {.name = "swapped-dpp",
+     .onMachineCode = keepDppFromUniformSources,
+     .before = "gcn-dpp-combine"},
+
     // Dual issue can read a stale register, if both halves take the same
     // operand from an even one, or both from an odd one (220348).
     {.name = "dual-parity",

@@ -290,6 +290,11 @@ static Reproducers wrongLanes() {
     out[i] = 1
 )", {{0, 2, 1, 2, 5}}, {1, 1, 0, 0}, 4},
 
+{"swapped-dpp", "a neighbour's copy of a uniform value, added", "gfx1100",
+ "n: uint32, a: int64[::1], out: int64[::1]", R"(
+    out[i] = a[i] + kdsl.activelanepermute(int64(n), kdsl.lane_id() ^ 1)
+)", {{5}, {10, 20, 30, 40}}, {15, 25, 35, 45}, 4},
+
 {"wide-dpp", "a neighbour's value, as float64", "gfx1201",
  "a: int32[::1], out: float64[::1]", R"(
     out[i] = kdsl.activelanepermute(a[i], kdsl.lane_id() ^ 1)
