@@ -103,8 +103,7 @@ static constexpr Workarounds::Workaround workarounds[] = {
     {.name = "sdwa", .passOff = "si-peephole-sdwa"},
 
     // On x86, the upper bits of a 64-bit product of two int16 come from
-    // `pmulhw`
-    // and a shift that fills with zeros.
+    // `pmulhw` and a shift that fills with zeros.
     {.name = "high-product",
      .isUniversal = true,
      .onIR = onEach<narrowProductOfShorts>,
@@ -148,8 +147,7 @@ static constexpr Workarounds::Workaround workarounds[] = {
      .before = afterOptimizer},
 
     // On gfx950, a bfloat16 is taken to be no signalling NaN once it is
-    // widened.
-    // `min(1, x)` then gives such a NaN back.
+    // widened. `min(1, x)` then gives such a NaN back.
     {.name = "bfloat-nan",
      .onIR = onEach<widenBFloatByShift>,
      .before = selection},
@@ -245,8 +243,7 @@ static constexpr Workarounds::Workaround workarounds[] = {
      .before = "gcn-create-vopd"},
 
     // Where VCC comes from the vector ALU on one path and from the scalar ALU
-    // on
-    // another, a scalar reader gets no wait, and may see the old mask. No
+    // on another, a scalar reader gets no wait, and may see the old mask. No
     // upstream fix is known.
     {.name = "merged-vcc",
      .generation = 12,
