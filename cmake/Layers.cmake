@@ -69,7 +69,7 @@ kdsl_layer(Frontend/Evaluator
 kdsl_layer(Frontend USES MLIR LLVM ${abi} Frontend/Sources)
 kdsl_layer(Analysis USES ${dialect})
 kdsl_layer(Transforms USES ${dialect} Runtime/ABI/Internal Analysis)
-kdsl_layer(Conversion USES ${dialect} Analysis Transforms)
+kdsl_layer(Conversion USES ${dialect} Runtime/ABI/Internal Analysis Transforms)
 set(passes ${dialect} Analysis Transforms Conversion)
 kdsl_layer(Target/Workarounds USES ${passes})
 kdsl_layer(Target/LLVM USES ${passes} Target/Workarounds)

@@ -5,6 +5,7 @@ kdsl_add_component(runtime PCH std SOURCES
   ABI/Format.cpp
   ABI/FormatSpec.cpp
   ABI/HostTypes.cpp
+  ABI/Ptx.cpp
   ABI/ReportText.cpp
   ABI/Shape.cpp
   ABI/Type.cpp
@@ -33,6 +34,7 @@ kdsl_add_component(runtime PCH std SOURCES
   Drivers/CPU/ThreadPool.cpp
   Drivers/CUDA/CudaApi.cpp
   Drivers/CUDA/CudaDriver.cpp
+  Drivers/CUDA/TensorMaps.cpp
   Drivers/HIP/HipApi.cpp
   Drivers/HIP/HipDriver.cpp
   Drivers/SynchronousDriver.cpp

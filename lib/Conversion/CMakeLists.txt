@@ -1,5 +1,6 @@
 kdsl_add_component(conversion PCH mlir SOURCES
   GPUToNVVM/GPUToNVVM.cpp
+  GPUToNVVM/HopperToNVVM.cpp
   GPUToNVVM/MatricesToNVVM.cpp
   GPUToROCDL/AtomicsToROCDL.cpp
   GPUToROCDL/GPUToROCDL.cpp

@@ -30,6 +30,12 @@ unsigned kdsl::ir::getGroupSize(Operation *kernel) {
   return size ? size.getInt() : 0;
 }
 
+unsigned kdsl::ir::getCopierThreads(Operation *kernel) {
+  if (!kernel->hasAttr(tensorMapsName))
+    return 0;
+  return getMaxGroupSize(kernel) < 256 ? 32 : 128;
+}
+
 std::optional<unsigned> kdsl::ir::getGroupSide(Operation *kernel,
                                                Dimension dimension) {
   if (auto shape = kernel->getAttrOfType<DenseI32ArrayAttr>(groupShapeName))
@@ -112,6 +118,8 @@ static constexpr Rule rules[] = {
     {smallLaunchName, Place::Kernel, "without a value", is<UnitAttr>},
     {splitsElementsName, Place::Kernel, "without a value", is<UnitAttr>},
     {wordIdsName, Place::Kernel, "without a value", is<UnitAttr>},
+    {tensorMapsName, Place::Kernel, "an array of strings",
+     isArrayOf<StringAttr>},
     {arrayNameName, Place::Pointer, "a string", is<StringAttr>},
     {multipleName, Place::Integer, "a power of two", isPowerOfTwo},
     {workDimName, Place::Integer, "without a value", is<UnitAttr>},
@@ -137,7 +145,8 @@ static LogicalResult verifyAt(Operation *op, Place place,
            << "has the unknown attribute '" << name << "'; the nearest is '"
            << std::ranges::min(rules, {}, distance).name << "'";
   }
-  if (rule->place != place)
+  if (rule->place != place &&
+      !(name == alignmentName && isa<SharedArrayOp>(op)))
     return op->emitOpError()
            << "'" << name << "' belongs on " << describe(rule->place);
   if (!rule->accepts(attribute.getValue()))

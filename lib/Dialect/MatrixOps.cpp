@@ -144,3 +144,15 @@ LogicalResult NextTilesOp::verify() {
   }
   return success();
 }
+
+LogicalResult WarpgroupMmaOp::verify() {
+  size_t count = getRightSteps().size();
+  if (getLeft() ? !getLeftWords().empty() || !getLeftSteps() ||
+                      getLeftSteps()->size() != count
+                : getLeftWords().size() != 4 * count)
+    return emitOpError("needs a left factor for each step");
+  if (count == 0 || getNumResults() == 0 ||
+      (!getSums().empty() && getSums().getTypes() != getResultTypes()))
+    return emitOpError("needs steps, and results of the types of its sums");
+  return success();
+}

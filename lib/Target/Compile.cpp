@@ -102,7 +102,8 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
     OpPassManager &passes = module.nest<func::FuncOp>();
     if (has.matrices)
       passes.addPass(createLowerMatrices(
-          {std::string(target.chip.name), target.chip.sharedBytes}));
+          {std::string(target.chip.name), target.chip.sharedBytes,
+           options.boundsChecks.value_or(isCpu)}));
     passes.addPass(
         createCheckMemory({target.chip.sharedBytes,
                            target.chip.localBytes / launch.lanesPerThread}));

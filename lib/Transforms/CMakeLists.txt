@@ -13,6 +13,8 @@ kdsl_add_component(transforms PCH mlir SOURCES
   Lowering/LowerElements.cpp
   Lowering/LowerReports.cpp
   Matrix/CheckMatrices.cpp
+  Matrix/Copier.cpp
+  Matrix/ForEach.cpp
   Matrix/GroupBuilder.cpp
   Matrix/Instructions.cpp
   Matrix/Layout.cpp
@@ -23,8 +25,12 @@ kdsl_add_component(transforms PCH mlir SOURCES
   Matrix/Pipeline.cpp
   Matrix/Product.cpp
   Matrix/Reduce.cpp
+  Matrix/Slice.cpp
   Matrix/Storage.cpp
   Matrix/TileCopy.cpp
+  Matrix/TileRing.cpp
+  Matrix/Tiles.cpp
+  Matrix/Warpgroups.cpp
   Optimize/NarrowIntegers.cpp
   Optimize/SplitInductions.cpp
   Waves/Divergence.cpp

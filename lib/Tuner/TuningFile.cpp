@@ -2,6 +2,8 @@
 
 #include "TuningFile.h"
 
+#include "kdsl/Runtime/Chip.h"
+
 #include "kdsl/Runtime/Support/Failure.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -109,8 +111,12 @@ static std::string asUtf8(const std::string &text) {
 /// The fields that tell one entry from another.
 static json::Object keyOf(const DeviceInfo &device,
                           const TuningSubject &subject) {
+  // An H100 has the same entries, whichever of its two targets it runs.
+  std::optional<Chip> chip = Chip::find(device.target);
+  std::string target(chip && chip->name == device.target ? chip->portableName()
+                                                         : device.target);
   return json::Object{{"device", asUtf8(device.name)},
-                      {"target", device.target},
+                      {"target", target},
                       {"computeUnits", int64_t(device.computeUnits)},
                       {"name", asUtf8(subject.name)},
                       {"types", asUtf8(subject.types)},

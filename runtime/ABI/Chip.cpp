@@ -38,7 +38,9 @@ static constexpr Chip nvidia(std::string_view name, unsigned capability,
           .features = FlushingAtomicAdd | Float16Atomics |
                       (capability < 80 ? 0 : AsyncCopies) |
                       (capability < 90 ? 0 : BFloat16Atomics),
-          .matrixCores = capability < 80 ? None : Ampere};
+          .matrixCores = capability < 80    ? None
+                         : name == "sm_90a" ? Hopper
+                                            : Ampere};
 }
 
 static constexpr uint32_t gcn5 = WaveDpp;
@@ -92,6 +94,7 @@ static constexpr Chip chips[] = {
     nvidia("sm_87", 87, 163),
     nvidia("sm_89", 89, 99),
     nvidia("sm_90", 90, 227),
+    nvidia("sm_90a", 90, 227),
     nvidia("sm_100", 100, 227),
     nvidia("sm_103", 103, 227),
     nvidia("sm_110", 110, 227),
@@ -140,7 +143,8 @@ std::optional<Chip> Chip::find(std::string_view target) {
     return std::nullopt;
   std::optional<Chip> older;
   for (const Chip &chip : chips)
-    if (chip.vendor == Vendor::NVIDIA && chip.generation < capability)
+    if (chip.vendor == Vendor::NVIDIA && chip.generation < capability &&
+        chip.name == chip.portableName())
       older = chip;
   // Assume the most shared memory of any chip. Loading checks the real limit.
   if (older)

@@ -38,10 +38,15 @@ static size_t suitability(const KernelImage &image, const DeviceInfo &device) {
     auto found = std::ranges::find(levels, image.target);
     return found == levels.end() ? 0 : found - levels.begin() + 1;
   }
-  // The driver compiles PTX for any later GPU.
-  if (unsigned capability = capabilityOf(image.target))
-    return capability <= capabilityOf(device.target) ? capability : 0;
-  return image.target == device.target;
+  if (image.target == device.target)
+    return SIZE_MAX;
+  // The driver compiles portable PTX for any later GPU.
+  unsigned capability = capabilityOf(image.target);
+  return capability && capability <= capabilityOf(device.target) &&
+                 Chip::find(image.target)->matrixCores !=
+                     Chip::MatrixCores::Hopper
+             ? capability
+             : 0;
 }
 
 static size_t bestSuitability(const KernelBundle &bundle,

@@ -1,5 +1,5 @@
-// RUN: kdsl-opt %s --kdsl-gpu-to-nvvm=capability=80 | FileCheck %s --check-prefixes=CHECK,SM80
-// RUN: kdsl-opt %s --kdsl-gpu-to-nvvm=capability=90 | FileCheck %s --check-prefixes=CHECK,SM90
+// RUN: kdsl-opt %s --kdsl-gpu-to-nvvm=chip=sm_80 | FileCheck %s --check-prefixes=CHECK,SM80
+// RUN: kdsl-opt %s --kdsl-gpu-to-nvvm=chip=sm_90 | FileCheck %s --check-prefixes=CHECK,SM90
 
 gpu.module @kernels {
   // CHECK-LABEL: llvm.func @lanes

@@ -5,8 +5,30 @@
 
 using namespace kdsl;
 using namespace kdsl::bench;
+using enum ScalarKind;
 
 static constexpr int64_t twoTo(int exponent) { return int64_t(1) << exponent; }
+
+template <CoreProduct Product>
+static constexpr Benchmark onCores(std::string_view name,
+                                   std::string_view family) {
+  auto prepare = [](const Setting &setting) {
+    return coreProduct(setting, Product);
+  };
+  return {name, family, prepare, twoTo(24), twoTo(14)};
+}
+
+template <int64_t Rows, int64_t Inner, int64_t Columns, int64_t Batches = 1,
+          std::array<char, 3> Transposes = {"NT"}>
+static constexpr Benchmark shape(std::string_view name) {
+  return onCores<{ScalarKind::BFloat16, Rows, Inner, Columns, Batches,
+                  Transposes}>(name, "shapes");
+}
+
+template <bool IsCausal, int64_t HeadSize = 128>
+static Contest attentionOf(const Setting &setting) {
+  return libraryAttention(setting, IsCausal, HeadSize);
+}
 
 static constexpr Benchmark benchmarks[] = {
     {"sum", "library", sum, twoTo(28), twoTo(24)},
@@ -22,6 +44,39 @@ static constexpr Benchmark benchmarks[] = {
     {"ragged-gemv", "library", raggedProducts, twoTo(28), twoTo(22)},
     {"kde-1", "library", kdeOfOne, twoTo(32), twoTo(22)},
     {"kde-3", "library", kdeOfThree, twoTo(32), twoTo(22)},
+
+    onCores<{ScalarKind::BFloat16, 4096, 4096, 4096}>("bfloat16", "cores"),
+    onCores<{ScalarKind::BFloat16, 8192, 8192, 8192}>("bfloat16-large",
+                                                      "cores"),
+    onCores<{ScalarKind::Float16, 4096, 4096, 4096}>("float16", "cores"),
+    onCores<{ScalarKind::Float16, 8192, 8192, 8192}>("float16-large", "cores"),
+    onCores<{Float64, 4096, 4096, 4096}>("float64", "cores"),
+    onCores<{Int8, 4096, 4096, 4096}>("int8", "cores"),
+    onCores<{Float32, 4096, 4096, 4096}>("tf32", "cores"),
+    onCores<{ScalarKind::Float8E4M3, 4096, 4096, 4096}>("float8", "cores"),
+    {"attention", "cores", attentionOf<false>, twoTo(24), twoTo(12)},
+    {"attention-causal", "cores", attentionOf<true>, twoTo(24), twoTo(12)},
+    {"attention-64", "cores", attentionOf<false, 64>, twoTo(24), twoTo(12)},
+    {"gemm-example", "cores", gemmExample, twoTo(24), twoTo(14)},
+    {"attention-example", "cores", attentionExample, twoTo(24), twoTo(12)},
+    {"first-gemm", "cores", firstGemm, 0, 0},
+
+    shape<256, 256, 256>("tiny"),
+    shape<1024, 1024, 1024>("small"),
+    shape<2048, 2048, 2048>("medium"),
+    shape<16, 4096, 14336>("few-rows"),
+    shape<128, 8192, 8192>("skinny"),
+    shape<16384, 1024, 64>("few-columns"),
+    shape<256, 65536, 256>("long-sums"),
+    shape<8192, 128, 8192>("short-sums"),
+    shape<1001, 1001, 1001>("odd"),
+    shape<4097, 4095, 4099>("odd-large"),
+    shape<3000, 3000, 3000>("partial-tiles"),
+    shape<128, 128, 128, 1024>("batch-small"),
+    shape<1024, 1024, 1024, 32>("batch-large"),
+    shape<4096, 4096, 4096, 1, {"NN"}>("nn"),
+    shape<4096, 4096, 4096, 1, {"TN"}>("tn"),
+    shape<4096, 4096, 4096, 1, {"TT"}>("tt"),
 
     {"saxpy", "examples", saxpy, twoTo(26), twoTo(24)},
     {"tiled-matmul", "examples", tiledMatmul, twoTo(24), twoTo(18)},

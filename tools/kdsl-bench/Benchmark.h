@@ -16,6 +16,8 @@ struct Setting {
   Shape size;
   /// Each makes one more contender of a benchmark that runs a plan.
   std::vector<Choices> variants = {};
+  /// Whether the user gave no size.
+  bool isUsual = false;
 
   int64_t count() const { return size.elements(); }
   /// Rows and columns: the given ones, or else about as many of each.

@@ -1,7 +1,7 @@
 # The kernels are embedded, so that the program needs no checkout.
 file(GLOB kernels CONFIGURE_DEPENDS Kernels/* Contenders/*.py)
-foreach(example group_scan histogram matmul minimum saxpy tree_scan wave_reduce
-                wave_scan)
+foreach(example attention gemm group_scan histogram matmul minimum saxpy
+                tree_scan wave_reduce wave_scan)
   list(APPEND kernels ${PROJECT_SOURCE_DIR}/examples/${example}.kdsl)
 endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernels})
@@ -15,6 +15,8 @@ configure_file(Sources.cpp.in Sources.cpp @ONLY)
 
 add_executable(kdsl-bench
   Benchmark.cpp
+  Benchmarks/Attention.cpp
+  Benchmarks/Cores.cpp
   Benchmarks/Fft.cpp
   Benchmarks/Kde.cpp
   Benchmarks/Maps.cpp

@@ -13,7 +13,7 @@ namespace kdsl::bench {
 /// Empty if there is none.
 std::string sourceOf(const std::string &file);
 
-/// data.kdsl and torch_sums.py compute the same.
+/// data.kdsl and torch_peers.py compute the same.
 constexpr uint32_t randomBits(uint64_t seed, uint64_t index) {
   uint64_t bits = (index + (seed << 40)) * 0x9e3779b97f4a7c15;
   return (bits ^ bits >> 32) * 0xd6e8feb86659fd93 >> 32;
@@ -25,15 +25,20 @@ constexpr double randomReal(uint64_t seed, uint64_t index) {
   return (int32_t(randomBits(seed, index)) >> 8) * 0x1p-23;
 }
 
-/// Sets element `i` in C order to `randomReal(seed, i)` if it is a float32, and
+/// Sets element `i` in C order to `randomReal(seed, i)` if it is a float, and
 /// otherwise to the low end of `randomBits(seed, i)`.
 void randomize(const AnyArray &array, uint64_t seed);
 
-template <typename T>
-Array<T> randomArray(const Device &device, Shape shape, uint64_t seed) {
-  Array<T> array = device.empty<T>(shape);
+inline AnyArray randomArray(const Device &device, const Type &element,
+                            Shape shape, uint64_t seed) {
+  AnyArray array = device.empty(element, shape);
   randomize(array, seed);
   return array;
+}
+
+template <typename T>
+Array<T> randomArray(const Device &device, Shape shape, uint64_t seed) {
+  return Array<T>(randomArray(device, typeOf<T>(), shape, seed));
 }
 
 /// Queues a kernel of one item that takes at least this long on a GPU.

@@ -3,6 +3,7 @@
 #include "Data.h"
 
 #include <iomanip>
+#include <random>
 #include <sstream>
 
 using namespace kdsl;
@@ -57,4 +58,13 @@ Contest bench::withKernels(Contest contest, const Job &job,
   if (isCuda(job.device()))
     add(contest.peers, "CUDA C", ".cu", inCudaC);
   return contest;
+}
+
+std::string bench::withFreshConstant(std::string source,
+                                     std::string_view start) {
+  size_t place = source.find(start);
+  if (place == std::string::npos)
+    throw Error(Error::Kind::Source, "the kernel lacks " + std::string(start));
+  return source.replace(place + start.find('0'), 1,
+                        std::to_string(std::random_device()()) + ".0e-30");
 }

@@ -21,6 +21,10 @@ struct Launch {
 /// Adds kdsl, and each peer that has the kernel and runs on the device.
 Contest withKernels(Contest contest, const Job &job, const Launch &launch);
 
+/// Puts a new number, too small to matter, in place of the 0 in `start`. So no
+/// cache in memory or on disk knows the source or the code.
+std::string withFreshConstant(std::string source, std::string_view start);
+
 /// These compile `source` and give the launch of its kernel.
 Work inKdsl(const Launch &launch, const std::string &source);
 Work inOpenCL(const Launch &launch, const std::string &source);

@@ -67,7 +67,7 @@ Result bench::measure(const Benchmark &benchmark, const Device &device,
                       const Options &options) {
   Device place = benchmark.isChecked ? Device::open("cpu:check") : device;
   Shape usual = isGpu(place) ? benchmark.gpuSize : benchmark.cpuSize;
-  Setting setting = {place, size.value_or(usual), options.variants};
+  Setting setting = {place, size.value_or(usual), options.variants, !size};
   Contest contest = benchmark.prepare(setting);
   if (!options.peers || benchmark.isChecked)
     contest.peers.clear();

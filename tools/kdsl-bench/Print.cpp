@@ -29,7 +29,7 @@ static std::string rateOf(const Result &result, const Timing &timing) {
 
 static void printLine(std::FILE *to, const std::array<std::string, 8> &cells) {
   // Negative ones are aligned left.
-  constexpr std::array widths = {-12, -23, 9, 14, -14, 9, 9, 0};
+  constexpr std::array widths = {-17, -31, 9, 14, -14, 9, 9, 0};
   std::string line;
   for (size_t i = 0; i < cells.size(); ++i) {
     std::string padding(

@@ -97,6 +97,9 @@ mlir::Value callIntrinsic(mlir::ImplicitLocOpBuilder &builder,
                           llvm::StringRef name, mlir::Type result,
                           mlir::ValueRange arguments);
 
+/// A constant `i32`.
+mlir::Value getWord(mlir::ImplicitLocOpBuilder &builder, int64_t value);
+
 /// `value` as another type of its size.
 mlir::Value castBits(mlir::ImplicitLocOpBuilder &builder, mlir::Value value,
                      mlir::Type type);

@@ -79,8 +79,7 @@ def GPUToNVVM : Pass<"kdsl-gpu-to-nvvm", "::mlir::gpu::GPUModuleOp"> {
     `llvm` and `nvvm`.
   }];
   let options = [
-    Option<"capability", "capability", "unsigned", "70",
-           "The compute capability: 90 for sm_90">
+    Option<"chip", "chip", "std::string", "\"sm_70\"", "The chip to compile for">
   ];
   let dependentDialects = ["::mlir::NVVM::NVVMDialect"];
 }

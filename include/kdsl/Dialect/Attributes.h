@@ -22,6 +22,8 @@ inline constexpr llvm::StringRef splitsElementsName =
     KdslDialect::SplitsElementsAttrHelper::getNameStr();
 inline constexpr llvm::StringRef wordIdsName =
     KdslDialect::WordIdsAttrHelper::getNameStr();
+inline constexpr llvm::StringRef tensorMapsName =
+    KdslDialect::TensorMapsAttrHelper::getNameStr();
 inline constexpr llvm::StringRef arrayNameName =
     KdslDialect::NameAttrHelper::getNameStr();
 inline constexpr llvm::StringRef multipleName =
@@ -56,6 +58,10 @@ unsigned getMaxGroupSize(mlir::Operation *kernel);
 
 /// 0 unless the kernel takes groups of one size only.
 unsigned getGroupSize(mlir::Operation *kernel);
+
+/// How many threads follow a group's items; see `kdsl.split_roles`. Registers
+/// change hands only between whole warpgroups, so a large group gets one.
+unsigned getCopierThreads(mlir::Operation *kernel);
 
 /// Whether a kernel with this `kdsl.group_size` can have matrices: whether its
 /// groups are a power of two of whole waves on every target.

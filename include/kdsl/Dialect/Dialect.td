@@ -52,12 +52,13 @@ def Kdsl_Dialect : Dialect {
     | `kdsl.small_launch` | a kernel | a launch has fewer than 2^31 items along each dimension, and the elements of each array are fewer than 2^31 places apart |
     | `kdsl.splits_elements` | a kernel | it views an array as one of smaller elements, so it never has `kdsl.small_launch` |
     | `kdsl.word_ids` | a kernel | a launch has fewer than 2^32 items along each dimension |
+    | `kdsl.tensor_maps` | a kernel | what its launch must describe to TMA, as [the kernel ABI](targets.md#kernel-abi) spells it. Such a kernel has a copier |
     | `kdsl.name` | a pointer parameter | the array's name in the source |
     | `kdsl.multiple_of` | an integer parameter | a power of two that divides it |
     | `kdsl.work_dim` | an integer parameter | it stands for `kdsl.work_dim` |
     | `kdsl.report_sites` | a pointer parameter | it is the report buffer; the format, the types and the place of each `print` and `assert` |
     | `kdsl.check_sites` | a pointer parameter | it is the checker's hooks; each site as a location that is named after its array |
-    | `kdsl.alignment` | a load or a store | a power of two that divides its address |
+    | `kdsl.alignment` | a load, a store or a shared array | a power of two that divides its address |
     | `kdsl.shape` | a shared or local array | its extents, unless it has one axis. Only reports use them |
     | `kdsl.uniform` | a barrier | all of the group's items reach it by the same path |
     | `kdsl.unchecked` | a shared or local array | only the compiler's own code uses it, so the checker leaves it out |
@@ -80,6 +81,7 @@ def Kdsl_Dialect : Dialect {
     "::mlir::UnitAttr":$small_launch,
     "::mlir::UnitAttr":$splits_elements,
     "::mlir::UnitAttr":$word_ids,
+    "::mlir::ArrayAttr":$tensor_maps,
     "::mlir::StringAttr":$name,
     "::mlir::IntegerAttr":$multiple_of,
     "::mlir::UnitAttr":$work_dim,

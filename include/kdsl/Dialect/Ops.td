@@ -81,8 +81,8 @@ def Kdsl_WaveIdOp : Kdsl_QueryOp<"wave_id", "The wave's place in its group", "Wa
 // Synchronisation
 //===----------------------------------------------------------------------===//
 
-class Kdsl_MeetingOp<string mnemonic>
-    : Kdsl_Op<mnemonic, [Kdsl_ConvergentOpInterface,
+class Kdsl_MeetingOp<string mnemonic, list<Trait> traits = []>
+    : Kdsl_Op<mnemonic, traits # [Kdsl_ConvergentOpInterface,
         MemoryEffects<[MemRead, MemWrite, MemWrite<Kdsl_LaneResource>]>]> {
   let assemblyFormat = "attr-dict";
 }
@@ -547,5 +547,6 @@ def Kdsl_AssertOp : Kdsl_Op<"assert",
 include "kdsl/Dialect/HostOps.td"
 include "kdsl/Dialect/MatrixOps.td"
 include "kdsl/Dialect/CopyOps.td"
+include "kdsl/Dialect/HopperOps.td"
 
 #endif // KDSL_DIALECT_OPS_TD

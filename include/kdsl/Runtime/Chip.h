@@ -46,7 +46,7 @@ struct KDSL_API Chip {
   };
 
   /// The generation of matrix instructions that kdsl uses: MFMA on CDNA, WMMA
-  /// on RDNA, and `mma.sync` on NVIDIA.
+  /// on RDNA, and `mma.sync` on NVIDIA. Hopper adds wgmma, and TMA to feed it.
   enum class MatrixCores : uint8_t {
     None,
     Cdna2,
@@ -54,7 +54,8 @@ struct KDSL_API Chip {
     Cdna4,
     Rdna3,
     Rdna4,
-    Ampere
+    Ampere,
+    Hopper
   };
 
   /// As a target is named: "gfx942", "sm_90", "cpu".
@@ -73,6 +74,11 @@ struct KDSL_API Chip {
   MatrixCores matrixCores = MatrixCores::None;
 
   bool has(Feature feature) const { return features & feature; }
+  /// The target whose code also runs on later GPUs: "sm_90" for "sm_90a", and
+  /// otherwise `name`.
+  std::string_view portableName() const {
+    return name.substr(0, name.size() - (matrixCores == MatrixCores::Hopper));
+  }
 
   struct NamedFeature {
     std::string_view name;

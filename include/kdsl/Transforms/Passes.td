@@ -16,13 +16,18 @@ def LowerMatrices : Kdsl_KernelPass<"kdsl-lower-matrices"> {
     elements that must change hands, go through one shared array, swizzled so
     that its accesses have no bank conflicts.
 
+    On `sm_90a` it copies the part of the kernel that decides which tiles are
+    read, for one more wave to run ahead of the items and fetch them by TMA.
+
     Needs `kdsl.group_size`, and to run first. Leaves scalars, accesses,
-    barriers, permutes and `kdsl.lanes.mma`.
+    barriers, permutes, and the ops for a chip's matrix instructions and copies.
   }];
   let options = [
     Option<"chip", "chip", "std::string", "\"cpu\"", "The chip to compile for">,
     Option<"maxSharedBytes", "max-shared-bytes", "uint64_t", "65536",
-           "The limit for a group's shared arrays">
+           "The limit for a group's shared arrays">,
+    Option<"checksBounds", "checks-bounds", "bool", "false",
+           "Whether a bad index will end an item, which wgmma cannot bear">
   ];
   let dependentDialects = ["::kdsl::ir::KdslDialect"];
 }

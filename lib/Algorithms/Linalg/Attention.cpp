@@ -2,7 +2,6 @@
 
 #include "CoreTiling.h"
 
-#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -17,6 +16,8 @@ struct Tiling {
   Tiling(const PlanBuilder &builder, const AnyArray &q, const AnyArray &v);
 
   int64_t sharedBytes() const;
+  bool fitWarpgroups(const PlanBuilder &builder, const Tuning &tuning,
+                     const AnyArray &q);
 
   int64_t queries, keys, keySize, valueSize, groupSize;
   /// Of an element.
@@ -61,14 +62,27 @@ int64_t Tiling::sharedBytes() const {
   return isOnCores ? tiles : tiles + queries * ((keySize + keys) * bytes + 64);
 }
 
+/// Each warpgroup has 64 queries. With two, one has the cores while the other
+/// works on its softmax. False if the builder's limits leave no room.
+bool Tiling::fitWarpgroups(const PlanBuilder &builder, const Tuning &tuning,
+                           const AnyArray &q) {
+  queries =
+      tuning.choose("queries", q.shape()[Position] > 64 ? 128 : 64, {64, 128});
+  queries = std::max<int64_t>(coverExtent(queries, 256), 64);
+  groupSize = 2 * queries;
+  // Two stages must fit beside the queries, and the scores beside the total.
+  int64_t mostKeys = std::max(keySize, valueSize) > 128 ? 64 : 128;
+  keys = coverExtent(tuning.choose("keys", mostKeys, {32, 64, 128}), mostKeys);
+  return groupSize <= builder.limits().groupSize &&
+         builder.limits().sharedBytes ==
+             int64_t(builder.device().info().sharedBytesPerGroup);
+}
+
 Tiling::Tiling(const PlanBuilder &builder, const AnyArray &q, const AnyArray &v)
     : bytes(q.element().size()) {
-  auto cover = [](int64_t extent, int64_t most) -> int64_t {
-    return std::bit_ceil(uint64_t(std::clamp<int64_t>(extent, 16, most)));
-  };
   const DeviceInfo &device = builder.device().info();
-  keySize = cover(q.shape()[Feature], largestSize);
-  valueSize = cover(v.shape()[Feature], largestSize);
+  keySize = coverExtent(q.shape()[Feature], largestSize);
+  valueSize = coverExtent(v.shape()[Feature], largestSize);
   int64_t room = std::min<int64_t>(builder.limits().sharedBytes, 48 << 10);
   // A matrix instruction takes 16 keys.
   isOnCores = hasCoresFor(device, q.element().scalar(), /*tf32=*/false) &&
@@ -76,12 +90,14 @@ Tiling::Tiling(const PlanBuilder &builder, const AnyArray &q, const AnyArray &v)
 
   Tuning tuning = builder.tuning("attention", q.element(), q.size());
   int64_t widest = std::max(keySize, valueSize) * bytes;
+  if (isHopper(device) && bytes == 2 && fitWarpgroups(builder, tuning, q))
+    return;
   int64_t mostQueries = std::clamp<int64_t>((32 << 10) / widest, 64, 128);
-  queries =
-      cover(tuning.choose("queries", cover(q.shape()[Position], mostQueries),
-                          {64, 128}),
-            128);
-  keys = cover(tuning.choose("keys", 64, {32, 64, 128}), 128);
+  queries = coverExtent(
+      tuning.choose("queries", coverExtent(q.shape()[Position], mostQueries),
+                    {64, 128}),
+      128);
+  keys = coverExtent(tuning.choose("keys", 64, {32, 64, 128}), 128);
   while (sharedBytes() > room && queries > 1)
     (isOnCores || keys > queries ? keys : queries) /= 2;
   // A wave has 16 queries or more.

@@ -1,9 +1,8 @@
 #include "kdsl/Algorithms/Linalg/Matmul.h"
 
+#include "CoreFactor.h"
 #include "CoreTiling.h"
 #include "kdsl/Algorithms/Primitives/Reduce.h"
-
-#include <numeric>
 
 using namespace kdsl;
 using namespace kdsl::planning;
@@ -21,11 +20,9 @@ struct Factor {
   /// The reader, and whether `k` is the contiguous axis. That axis is the
   /// reader's last coordinate.
   std::pair<Accessor, bool> read(const Shape &batch) const;
-  /// Likewise the array of a plain factor that is no vector, with at least one
-  /// axis for the batches.
-  std::pair<AnyArray, bool> view(const Shape &batch) const;
 
   const Input &input;
+  Type type;
   bool sumsOverLast;
   unsigned batchRank;
 
@@ -57,12 +54,12 @@ struct Splits {
 } // namespace
 
 Factor::Factor(const Input &input, bool sumsOverLast)
-    : input(input), sumsOverLast(sumsOverLast),
+    : input(input), type(input.type()), sumsOverLast(sumsOverLast),
       batchRank(std::max(input.shape().rank(), 2U) - 2) {
-  if (input.shape().rank() == 0 || !input.type().isScalar())
+  if (input.shape().rank() == 0 || !type.isScalar())
     rt::refuse("a factor of a matrix product must have numbers along at least "
                "one axis, not ",
-               input.type().str(), " in the shape ", input.shape().str());
+               type.str(), " in the shape ", input.shape().str());
 }
 
 Input Factor::broadcastTo(const Shape &batch) const {
@@ -86,18 +83,6 @@ std::pair<Accessor, bool> Factor::read(const Shape &batch) const {
   return {whole.reader(coordinates), isKContiguous};
 }
 
-std::pair<AnyArray, bool> Factor::view(const Shape &batch) const {
-  AnyArray whole =
-      broadcastTo(batch.rank() ? batch : Shape(1)).arrays().front();
-  unsigned last = whole.rank() - 1;
-  if (!runsAcross(Input(whole), {{last - 1}, {last}}))
-    return {whole, sumsOverLast};
-  std::vector<int64_t> order(whole.rank());
-  std::iota(order.begin(), order.end(), 0);
-  std::swap(order[last - 1], order[last]);
-  return {whole.transpose(order), !sumsOverLast};
-}
-
 static Type promote(const Type &a, const Type &b) {
   return Symbol::library("linalg.arithmetic", "promoted").resultType({a, b});
 }
@@ -106,14 +91,11 @@ Product::Product(const Input &first, const Input &second,
                  const MatmulOptions &options)
     : a(first, !options.transposeA), b(second, options.transposeB),
       batch(broadcastShapes(a.batch(), b.batch())),
-      type(options.type ? Type(*options.type)
-                        : promote(first.type(), second.type())),
+      type(options.type ? Type(*options.type) : promote(a.type, b.type)),
       accumulator(
           Symbol::library("linalg.arithmetic", "widened")
-              .resultType(
-                  {options.type
-                       ? promote(promote(first.type(), second.type()), type)
-                       : type})),
+              .resultType({options.type ? promote(promote(a.type, b.type), type)
+                                        : type})),
       tf32(options.tf32) {
   if (a.inner() != b.inner())
     rt::refuse("cannot multiply ", first.shape().str(), " by ",
@@ -252,30 +234,39 @@ static void addTiles(PlanBuilder &builder, const Product &product,
 /// Launches the kernel of core_matmul.kdsl, unless the product is not for it.
 static bool addOnCores(PlanBuilder &builder, const Product &product,
                        const Output &output) {
-  const Input &first = product.a.input, &second = product.b.input;
-  std::optional<ScalarKind> sum = coreSumKind(first.type(), second.type());
+  if (product.a.isVector() || product.b.isVector())
+    return false;
+  Type type = product.a.type;
+  std::optional<ScalarKind> sum = coreSumKind(type, product.b.type);
   // An integer's low bits do not depend on the width that it is summed in.
   bool isSumRight = sum == ScalarKind::Int32
                         ? isInteger(product.accumulator.scalar()) &&
                               product.accumulator.size() <= 4
                         : sum == product.accumulator.scalar();
-  if (!isSumRight || !first.isPlain() || !second.isPlain() ||
-      product.a.isVector() || product.b.isVector())
+  if (!isSumRight)
     return false;
-  auto [a, isKLastInA] = product.a.view(product.batch);
-  auto [b, isKLastInB] = product.b.view(product.batch);
+  const DeviceInfo &device = builder.device().info();
   ProductSize size = product.size();
+  CoreFactor a(device, product.a.input, product.a.sumsOverLast),
+      b(device, product.b.input, product.b.sumsOverLast);
+  bool canGain = hasCoresFor(device, type.scalar(), product.tf32) &&
+                 isWorthPacking(size, a.packedElements() + b.packedElements());
   std::optional<CoreTiling> tiling =
-      CoreTiling::choose(builder, size, a, b, product.tf32);
+      CoreTiling::choose(builder, size, type, canGain);
   if (!tiling)
     return false;
 
+  std::vector<Operand> factors;
+  for (CoreFactor *factor : {&a, &b})
+    factors.emplace_back(factor->prepare(builder, product.batch, canGain));
   Symbol sizes = Symbol::library("linalg.core_matmul", "Tiling")
                      .with({{"rows", tiling->rows},
                             {"columns", tiling->columns},
                             {"depth", tiling->depth},
                             {"group_size", tiling->groupSize},
-                            {"band", tiling->band}});
+                            {"band", tiling->band},
+                            {"stages", tiling->stages},
+                            {"is_persistent", tiling->persistentGroups != 0}});
   addSplits(
       builder, product, tiling->kPerSplit, output, [&](const Splits &splits) {
         Symbol kernel =
@@ -284,16 +275,25 @@ static bool addOnCores(PlanBuilder &builder, const Product &product,
                        {"dtype", splits.type},
                        {"sum_type", Type(*sum)},
                        {"tf32", product.tf32},
-                       {"is_k_last", Symbol::tuple({isKLastInA, isKLastInB})},
+                       {"is_k_last", Symbol::tuple({a.isKLast, b.isKLast})},
+                       {"has_wide_rows",
+                        size.columns * splits.type.size() % 16 == 0 ||
+                            !isNvidia(device)},
                        {"tiling", sizes}});
-        forEachGrid(
-            builder, splits.count * size.tiles(tiling->rows, tiling->columns),
-            [&](int64_t start, int64_t grid) {
-              builder.launch(kernel, grid, tiling->groupSize,
-                             {a, b, splits.sink.argument, size.batches,
-                              Operand::tuple(Shape(size.rows, size.columns)),
-                              size.k, splits.kPerSplit, start});
-            });
+        int64_t tiles =
+            splits.count * size.tiles(tiling->rows, tiling->columns);
+        auto launch = [&](int64_t first, int64_t grid) {
+          builder.launch(kernel, grid, tiling->groupSize,
+                         {factors[0], factors[1], splits.sink.argument,
+                          size.batches,
+                          Operand::tuple(Shape(size.rows, size.columns)),
+                          size.k, splits.kPerSplit, first, tiles});
+        };
+        if (tiling->persistentGroups)
+          launch(0,
+                 gridFor(builder, std::min(tiles, tiling->persistentGroups)));
+        else
+          forEachGrid(builder, tiles, launch);
       });
   return true;
 }

@@ -1,7 +1,9 @@
+#include "HopperToNVVM.h"
 #include "MatricesToNVVM.h"
 #include "kdsl/Conversion/KdslToLLVM.h"
 #include "kdsl/Conversion/Passes.h"
 #include "kdsl/Dialect/Attributes.h"
+#include "kdsl/Dialect/Messages.h"
 #include "kdsl/Dialect/Ops.h"
 #include "kdsl/Runtime/Chip.h"
 
@@ -53,6 +55,15 @@ static Value lowerSyncLanes(ImplicitLocOpBuilder &b, ir::SyncLanesOp,
 /// warps are converged, and emits a second copy of each vote and shuffle.
 static Value lowerBarrier(ImplicitLocOpBuilder &b, gpu::BarrierOp op,
                           gpu::BarrierOp::Adaptor) {
+  // The copier is left out. In a kernel that has one, no item exits by itself.
+  if (auto kernel = op->getParentOfType<FunctionOpInterface>();
+      kernel && ir::getCopierThreads(kernel))
+    return callIntrinsic(
+        b,
+        op->hasAttr(ir::uniformBarrierName)
+            ? "llvm.nvvm.barrier.cta.sync.aligned.count"
+            : "llvm.nvvm.barrier.cta.sync.count",
+        nullptr, {getWord(b, 1), getWord(b, ir::getMaxGroupSize(kernel))});
   return callIntrinsic(b,
                        op->hasAttr(ir::uniformBarrierName)
                            ? "llvm.nvvm.barrier.cta.sync.aligned.all"
@@ -119,23 +130,19 @@ static void fuseVoteOnBit(arith::XOrIOp op) {
 // of device scope, whatever was asked for. Stronger ones are therefore written
 // in PTX. The loops that LLVM builds for the rest do keep order and scope.
 
-static std::string getFloatAddition(Type type, unsigned capability) {
-  if (type.isBF16()) {
-    std::optional<Chip> chip = Chip::find("sm_" + std::to_string(capability));
-    return chip && chip->has(Chip::BFloat16Atomics) ? "add.noftz.bf16" : "";
-  }
+static std::string getFloatAddition(Type type, const Chip &chip) {
+  if (type.isBF16())
+    return chip.has(Chip::BFloat16Atomics) ? "add.noftz.bf16" : "";
   return type.isF16() ? "add.noftz.f16" : type.isF32() ? "add.f32" : "add.f64";
 }
 
 /// The end of the `atom` instruction that does `op`. Empty if there is none.
-static std::string getAtomOperation(ir::AtomicUpdateOp op,
-                                    unsigned capability) {
+static std::string getAtomOperation(ir::AtomicUpdateOp op, const Chip &chip) {
   using enum ir::AtomicKind;
   ir::AtomicKind kind = op.getKind();
   if (isa<FloatType>(op.getType()) && kind != Exchange)
-    return kind == Add || kind == Sub
-               ? getFloatAddition(op.getType(), capability)
-               : "";
+    return kind == Add || kind == Sub ? getFloatAddition(op.getType(), chip)
+                                      : "";
   unsigned width = op.getType().getIntOrFloatBitWidth();
   if (width < 32)
     return "";
@@ -171,8 +178,7 @@ static Value lowerStrongAtomic(ImplicitLocOpBuilder &b, ir::AtomicUpdateOp op,
 }
 
 static void addTargetPatterns(const LLVMTypeConverter &converter,
-                              RewritePatternSet &patterns,
-                              unsigned capability) {
+                              RewritePatternSet &patterns, const Chip &chip) {
   addLowering<ir::VoteOp>(converter, patterns, TargetRank, lowerVote);
   addLowering<ir::ReadLaneOp>(converter, patterns, TargetRank, lowerReadLane);
   addLowering<ir::SyncLanesOp>(converter, patterns, TargetRank, lowerSyncLanes);
@@ -180,13 +186,25 @@ static void addTargetPatterns(const LLVMTypeConverter &converter,
   addLowering<ir::AtomicUpdateOp>(
       converter, patterns, TargetRank,
       [=](auto &b, ir::AtomicUpdateOp op, auto in) {
-        return lowerStrongAtomic(b, op, in, getAtomOperation(op, capability));
+        return lowerStrongAtomic(b, op, in, getAtomOperation(op, chip));
       },
       [=](ir::AtomicUpdateOp op) {
         bool isStrong = op.getOrder() != ir::Order::Relaxed ||
                         op.getScope() == ir::Scope::System;
-        return isStrong && !getAtomOperation(op, capability).empty();
+        return isStrong && !getAtomOperation(op, chip).empty();
       });
+}
+
+/// Without a bound, ptxas may use more registers than a large group can have. A
+/// wave of 64 lanes, however partial, is launched as a whole warp.
+static void boundThreads(LLVM::LLVMFuncOp kernel) {
+  Builder b(kernel);
+  int32_t copiers = ir::getCopierThreads(kernel),
+          items = llvm::alignTo(ir::getMaxGroupSize(kernel), 32);
+  kernel->setAttr(NVVM::NVVMDialect::getMaxntidAttrName(),
+                  b.getDenseI32ArrayAttr(items + copiers));
+  if (copiers)
+    finishHopper(kernel);
 }
 
 namespace {
@@ -195,6 +213,12 @@ struct GPUToNVVM : kdsl::impl::GPUToNVVMBase<GPUToNVVM> {
 
   void runOnOperation() override {
     gpu::GPUModuleOp module = getOperation();
+    std::optional<Chip> known = Chip::find(chip.getValue());
+    if (!known) {
+      ir::report(module.getLoc(), ir::diag::unsupportedIR)
+          << getArgument() << " needs a known chip";
+      return signalPassFailure();
+    }
     module.walk(fuseVoteOnBit);
     LowerToLLVMOptions options(&getContext());
     options.overrideIndexBitwidth(32);
@@ -203,22 +227,17 @@ struct GPUToNVVM : kdsl::impl::GPUToNVVMBase<GPUToNVVM> {
     // These include calls to libdevice for what LLVM can do by itself.
     populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/0);
     populateKdslToLLVMPatterns(converter, patterns, memoryModel);
-    addTargetPatterns(converter, patterns, capability);
-    if (auto chip = Chip::find("sm_" + std::to_string(capability)))
-      prepareNvidiaMatrices(module, *chip, converter, patterns);
+    addTargetPatterns(converter, patterns, *known);
+    prepareNvidiaMatrices(module, *known, converter, patterns);
+    if (known->matrixCores == Chip::MatrixCores::Hopper)
+      prepareHopper(module, converter, patterns);
     if (failed(convertToLLVM(module, std::move(patterns),
                              NVVM::NVVMDialect::getDialectNamespace())))
       return signalPassFailure();
 
-    // Without a bound, ptxas may use more registers than a large group can
-    // have. A wave of 64 lanes, however partial, is launched as a whole warp.
     for (auto kernel : module.getOps<LLVM::LLVMFuncOp>())
       if (!kernel.isExternal())
-        kernel->setAttr(
-            NVVM::NVVMDialect::getMaxntidAttrName(),
-            DenseI32ArrayAttr::get(
-                &getContext(),
-                {int32_t(llvm::alignTo(ir::getMaxGroupSize(kernel), 32))}));
+        boundThreads(kernel);
   }
 };
 } // namespace

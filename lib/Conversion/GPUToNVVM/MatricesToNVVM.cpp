@@ -2,7 +2,9 @@
 
 #include "kdsl/Conversion/MatrixToLLVM.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace kdsl;
@@ -42,12 +44,48 @@ static Value lowerCopy(ImplicitLocOpBuilder &b, ir::CopyAsyncOp,
                        {in.getTarget(), source, bytes});
 }
 
+/// The float32 that `bits` are rounded from, as a 16-bit float of `type`.
+static Value findRounded(Value bits, Type &type) {
+  Value wide;
+  if (!matchPattern(bits, m_Op<arith::ExtUIOp>(m_Op<arith::BitcastOp>(
+                              m_Op<arith::TruncFOp>(matchers::m_Any(&wide))))))
+    return nullptr;
+  type = bits.getDefiningOp()
+             ->getOperand(0)
+             .getDefiningOp()
+             ->getOperand(0)
+             .getType();
+  return wide.getType().isF32() && type.isFloat(16) ? wide : nullptr;
+}
+
+/// One instruction rounds two floats and packs them, at four times the rate of
+/// the one that rounds a single float. LLVM selects it only for a vector.
+static void roundInPairs(arith::OrIOp op) {
+  Value upper;
+  APInt shift;
+  if (!op.getType().isInteger(32) ||
+      !matchPattern(op.getRhs(), m_Op<arith::ShLIOp>(matchers::m_Any(&upper),
+                                                     m_ConstantInt(&shift))) ||
+      shift != 16)
+    return;
+  Type type, upperType;
+  Value low = findRounded(op.getLhs(), type),
+        high = findRounded(upper, upperType);
+  if (!low || !high || type != upperType)
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value pair = LLVM::FPTruncOp::create(b, VectorType::get(2, type),
+                                       joinScalars(b, {low, high}));
+  op.replaceAllUsesWith(castBits(b, pair, op.getType()));
+}
+
 void kdsl::prepareNvidiaMatrices(Operation *module, const Chip &chip,
                                  const LLVMTypeConverter &converter,
                                  RewritePatternSet &patterns) {
   lowerMatrixInstructions(module, chip, lowerMma);
   if (!chip.has(Chip::AsyncCopies))
     return;
+  module->walk(roundInPairs);
   addLowering<ir::CopyAsyncOp>(converter, patterns, TargetRank, lowerCopy);
   addLowering<ir::WaitCopiesOp>(
       converter, patterns, TargetRank, [](auto &b, auto, auto) {

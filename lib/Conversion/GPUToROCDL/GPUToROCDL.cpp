@@ -22,10 +22,6 @@ using namespace kdsl;
 static constexpr MemoryModel memoryModel = {{1, 3, 5},
                                             {"workgroup", "agent", ""}};
 
-static Value getWord(ImplicitLocOpBuilder &b, int64_t value) {
-  return LLVM::ConstantOp::create(b, b.getI32Type(), value);
-}
-
 //===----------------------------------------------------------------------===//
 // Sizes
 //===----------------------------------------------------------------------===//

@@ -7,10 +7,6 @@
 using namespace mlir;
 using namespace kdsl;
 
-static Value getWord(ImplicitLocOpBuilder &b, int64_t value) {
-  return LLVM::ConstantOp::create(b, b.getI32Type(), value);
-}
-
 /// The inverse of `joinScalars`.
 static SmallVector<Value> splitVector(ImplicitLocOpBuilder &b, Value value) {
   auto type = dyn_cast<VectorType>(value.getType());

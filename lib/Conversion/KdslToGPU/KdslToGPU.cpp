@@ -28,7 +28,11 @@ public:
 
   Value localId(Dimension d) {
     unsigned side = ir::getGroupSide(kernel, d).value_or(ir::maxItemsPerGroup);
-    return side == 1 ? constant(0) : read<gpu::ThreadIdOp>(d, side);
+    if (side == 1)
+      return constant(0);
+    unsigned copiers = ir::getCopierThreads(kernel);
+    Value id = read<gpu::ThreadIdOp>(d, side + copiers);
+    return copiers ? arith::AndIOp::create(b, id, constant(side - 1)) : id;
   }
   Value localSize(Dimension d) {
     if (std::optional<unsigned> side = ir::getGroupSide(kernel, d))
@@ -169,8 +173,9 @@ static void convertKernel(func::FuncOp kernel, gpu::GPUModuleOp module) {
   auto function =
       gpu::GPUFuncOp::create(b, kernel.getName(), kernel.getFunctionType());
   function->setAttr(gpu::GPUDialect::getKernelFuncAttrName(), b.getUnitAttr());
-  if (Attribute size = kernel->getAttr(ir::maxGroupSizeName))
-    function->setAttr(ir::maxGroupSizeName, size);
+  for (StringRef name : {ir::maxGroupSizeName, ir::tensorMapsName})
+    if (Attribute value = kernel->getAttr(name))
+      function->setAttr(name, value);
   function.setArgAttrsAttr(kernel.getArgAttrsAttr());
   function.getBody().takeBody(kernel.getBody());
   function.walk([&](Operation *op) { convertOp(kernel, op); });

@@ -30,6 +30,10 @@ Value kdsl::castBits(ImplicitLocOpBuilder &b, Value value, Type type) {
                                  : LLVM::BitcastOp::create(b, type, value);
 }
 
+Value kdsl::getWord(ImplicitLocOpBuilder &b, int64_t value) {
+  return LLVM::ConstantOp::create(b, b.getI32Type(), value);
+}
+
 /// A type of `bytes` bytes. LLVM keeps an array of integers in registers more
 /// readily than one of bytes.
 static Type getElementType(Builder &b, uint64_t bytes) {
@@ -45,6 +49,11 @@ static Type getStorageType(Builder &b, ArrayOp array) {
                                   std::max<uint64_t>(array.getCount(), 1));
 }
 
+static unsigned getAlignment(Operation *op, unsigned usual) {
+  auto known = op->getAttrOfType<IntegerAttr>(ir::alignmentName);
+  return known ? known.getInt() : usual;
+}
+
 /// `serial` keeps apart arrays of one name; no identifier holds a period.
 static Value lowerSharedArray(ImplicitLocOpBuilder &b, ir::SharedArrayOp op,
                               unsigned addressSpace, unsigned serial) {
@@ -54,7 +63,7 @@ static Value lowerSharedArray(ImplicitLocOpBuilder &b, ir::SharedArrayOp op,
       outside, getStorageType(b, op), /*isConstant=*/false,
       LLVM::Linkage::Internal,
       ("shared." + op.getName() + "." + Twine(serial)).str(), Attribute(),
-      ir::SharedArrayOp::alignment, addressSpace);
+      getAlignment(op, ir::SharedArrayOp::alignment), addressSpace);
   return LLVM::AddressOfOp::create(b, global);
 }
 
@@ -124,21 +133,16 @@ static Value lowerLookup(ImplicitLocOpBuilder &b, ir::LookupOp op, Value index,
   return load;
 }
 
-static unsigned getAlignment(Operation *access, Type type) {
-  auto known = access->getAttrOfType<IntegerAttr>(ir::alignmentName);
-  return known ? known.getInt() : getByteSize(type);
-}
-
 static Value lowerLoad(ImplicitLocOpBuilder &b, ir::LoadOp op,
                        ir::LoadOp::Adaptor in) {
   return LLVM::LoadOp::create(b, op.getType(), in.getAddress(),
-                              getAlignment(op, op.getType()));
+                              getAlignment(op, getByteSize(op.getType())));
 }
 
 static Value lowerStore(ImplicitLocOpBuilder &b, ir::StoreOp op,
                         ir::StoreOp::Adaptor in) {
   LLVM::StoreOp::create(b, in.getValue(), in.getAddress(),
-                        getAlignment(op, in.getValue().getType()));
+                        getAlignment(op, getByteSize(in.getValue().getType())));
   return nullptr;
 }
 

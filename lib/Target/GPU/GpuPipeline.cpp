@@ -85,6 +85,7 @@ LogicalResult target::compileForGpu(ModuleOp module, const Target &target,
 
   if (vendor.hasWordIds())
     function->setAttr(ir::wordIdsName, UnitAttr::get(module.getContext()));
+  kernel.output = vendor.describeLaunch(function);
 
   Workarounds workarounds(target.chip);
   DeviceLibrary library = vendor.describeLibrary();

@@ -25,6 +25,10 @@ public:
   virtual bool hasWordIds() const = 0;
   /// Whether the target has `kdsl.lanes.write`, and reads with a fallback.
   virtual bool canWriteLanes() const = 0;
+  /// What the output starts with, for whoever launches `kernel`.
+  virtual std::string describeLaunch(mlir::Operation *kernel) const {
+    return "";
+  }
   /// The pass from `gpu` to the LLVM dialect.
   virtual std::unique_ptr<mlir::Pass> createLowering() const = 0;
   virtual mlir::LLVM::DIEmissionKind getLineTableKind() const = 0;
@@ -37,7 +41,7 @@ public:
                               FunctionAnalyses &analyses,
                               llvm::ArrayRef<int32_t> groupShape) const = 0;
   /// Gives assembly or the image, and the resources if the options ask for
-  /// them.
+  /// them. `kernel.output` has what `describeLaunch` gave.
   virtual mlir::LogicalResult emit(LLVMCompiler &compiler,
                                    mlir::Location location,
                                    CompiledKernel &kernel) const = 0;

@@ -2,6 +2,7 @@
 
 #include "Permutes.h"
 #include "PtxRepairs.h"
+#include "kdsl/Dialect/Attributes.h"
 #include "kdsl/Runtime/ABI/Internal/Ptx.h"
 
 #include "NVPTX.h"
@@ -81,7 +82,7 @@ namespace {
 class NVPTXVendor final : public GpuVendor {
 public:
   NVPTXVendor(const Target &target, const CompileOptions &options)
-      : options(options), capability(target.chip.generation) {}
+      : options(options), chip(target.chip) {}
 
   bool isValidSymbol(StringRef name) const override {
     constexpr StringRef reserved[] = {"_", "A7", "WARP_SZ", "function_name",
@@ -94,8 +95,27 @@ public:
   bool hasWordIds() const override { return false; }
   bool canWriteLanes() const override { return false; }
 
+  std::string describeLaunch(Operation *kernel) const override {
+    using rt::PtxPreamble;
+    auto maps = kernel->getAttrOfType<ArrayAttr>(ir::tensorMapsName);
+    if (!maps)
+      return "";
+    std::string text;
+    llvm::raw_string_ostream lines(text);
+    lines << PtxPreamble::copierLine << ir::getCopierThreads(kernel) << "\n"
+          << PtxPreamble::parametersLine;
+    for (mlir::Type type : cast<func::FuncOp>(kernel).getArgumentTypes())
+      lines << " "
+            << (type.isIntOrFloat()
+                    ? llvm::divideCeil(type.getIntOrFloatBitWidth(), 8)
+                    : 8);
+    for (StringRef map : maps.getAsValueRange<StringAttr>())
+      lines << "\n" << PtxPreamble::mapLine << map;
+    return text + "\n";
+  }
+
   std::unique_ptr<Pass> createLowering() const override {
-    return createGPUToNVVM({capability});
+    return createGPUToNVVM({std::string(chip.name)});
   }
 
   /// Full debug info would mark the PTX as debug code, which is not optimised.
@@ -106,8 +126,8 @@ public:
   /// LLVM takes the oldest PTX that has the processor, so that old drivers
   /// serve. Atomic addition of float16 came a little after sm_70.
   MachineDescription describeMachine() const override {
-    return {"nvptx64-nvidia-cuda", "sm_" + std::to_string(capability),
-            capability < 75 ? "+ptx63" : ""};
+    return {"nvptx64-nvidia-cuda", std::string(chip.name),
+            chip.generation < 75 ? "+ptx63" : ""};
   }
 
   DeviceLibrary describeLibrary() const override {
@@ -144,13 +164,13 @@ public:
         compiler.emit(llvm::CodeGenFileType::AssemblyFile);
     if (failed(ptx))
       return failure();
-    kernel.output = repairInstructions(*ptx);
+    kernel.output += repairInstructions(*ptx);
     if (options.resources)
-      measurePtx(kernel.output, capability, kernel.resources);
+      measurePtx(kernel.output, chip, kernel.resources);
     if (dynamicBytes) {
       kernel.output.insert(
-          0,
-          (rt::dynamicSharedPrefix + Twine(dynamicBytes) + " bytes\n").str());
+          0, (rt::PtxPreamble::sharedLine + Twine(dynamicBytes) + " bytes\n")
+                 .str());
       kernel.resources.sharedBytes = dynamicBytes;
     }
     return success();
@@ -158,7 +178,7 @@ public:
 
 private:
   CompileOptions options;
-  unsigned capability;
+  Chip chip;
 };
 } // namespace
 

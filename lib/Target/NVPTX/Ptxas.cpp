@@ -9,7 +9,7 @@ using namespace llvm;
 using namespace kdsl;
 
 /// What `ptxas -v` prints, or nothing if it is absent or refuses.
-static std::optional<std::string> runPtxas(StringRef ptx, unsigned capability) {
+static std::optional<std::string> runPtxas(StringRef ptx, StringRef target) {
   ErrorOr<std::string> ptxas = sys::findProgramByName("ptxas");
   SmallString<128> input, log;
   if (!ptxas || sys::fs::createTemporaryFile("kdsl", "ptx", input))
@@ -23,7 +23,7 @@ static std::optional<std::string> runPtxas(StringRef ptx, unsigned capability) {
         return Error::success();
       })))
     return std::nullopt;
-  std::string architecture = "-arch=sm_" + std::to_string(capability);
+  std::string architecture = "-arch=" + target.str();
   if (sys::ExecuteAndWait(
           *ptxas, {*ptxas, "-v", architecture, input, "-o", "/dev/null"},
           std::nullopt, {StringRef(), log.str(), log.str()}))
@@ -49,9 +49,9 @@ static uint64_t getWarpsPerQuarter(uint64_t registers, unsigned capability) {
   return std::min(slots, 512 / alignTo(std::max<uint64_t>(registers, 1), 8));
 }
 
-void kdsl::target::measurePtx(StringRef ptx, unsigned capability,
+void kdsl::target::measurePtx(StringRef ptx, const Chip &chip,
                               Resources &resources) {
-  std::optional<std::string> log = runPtxas(ptx, capability);
+  std::optional<std::string> log = runPtxas(ptx, chip.name);
   if (!log) {
     resources.remark = "Registers, spills and occupancy need a ptxas for this "
                        "target on PATH.";
@@ -62,6 +62,6 @@ void kdsl::target::measurePtx(StringRef ptx, unsigned capability,
   resources.scratchBytes = findFigure(*log, "bytes stack frame");
   resources.vectorSpills =
       findFigure(*log, "bytes spill stores").value_or(0) / 4;
-  resources.wavesPerSimd =
-      getWarpsPerQuarter(resources.vectorRegisters.value_or(0), capability);
+  resources.wavesPerSimd = getWarpsPerQuarter(
+      resources.vectorRegisters.value_or(0), chip.generation);
 }

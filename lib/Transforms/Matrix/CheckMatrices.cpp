@@ -143,3 +143,21 @@ LogicalResult matrix::checkMatrices(func::FuncOp kernel) {
               [&](Operation *op) -> WalkResult { return checker.check(op); })
           .wasInterrupted());
 }
+
+bool matrix::staysWhole(func::FuncOp kernel) {
+  std::optional<UniformityAnalysis> uniformity;
+  bool isWhole = true;
+  kernel.walk([&](ir::ExitOpInterface exit) {
+    auto check = dyn_cast<ir::AssertOp>(*exit);
+    if (check && check.getBounds())
+      return;
+    if (!uniformity)
+      uniformity.emplace(kernel);
+    isWhole &=
+        uniformity->ofControl(*exit->getParentRegion()) == Uniformity::Group &&
+        (!check || uniformity->of(check.getCondition()) == Uniformity::Group);
+    for (Operation *op = exit; op != kernel; op = op->getParentOp())
+      isWhole &= !ir::isMatrixOp(op);
+  });
+  return isWhole;
+}

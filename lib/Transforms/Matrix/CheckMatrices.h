@@ -10,6 +10,9 @@ namespace kdsl::matrix {
 /// Reports the first such op in `kernel`, and fails.
 mlir::LogicalResult checkMatrices(mlir::func::FuncOp kernel);
 
+/// Whether items exit only all at once, if indices are not checked.
+bool staysWhole(mlir::func::FuncOp kernel);
+
 } // namespace kdsl::matrix
 
 #endif // KDSL_TRANSFORMS_MATRIX_CHECKMATRICES_H

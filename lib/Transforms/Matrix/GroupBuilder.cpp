@@ -21,9 +21,11 @@ GroupBuilder::GroupBuilder(func::FuncOp kernel, const Machine &machine)
   memory->setAttr(ir::uncheckedArrayName, getUnitAttr());
   lane = realLane = ir::LaneIdOp::create(*this);
   wave = ir::WaveIdOp::create(*this);
+  prologueEnd = constant(0).getDefiningOp();
 }
 
 void GroupBuilder::finish() {
+  prologueEnd->erase();
   for (Operation *op : llvm::reverse(unpacking))
     if (op->use_empty())
       op->erase();
@@ -33,6 +35,10 @@ void GroupBuilder::finish() {
 
 Value GroupBuilder::constant(int64_t value) {
   return arith::ConstantIntOp::create(*this, value, 64);
+}
+
+Value GroupBuilder::word(int32_t value) {
+  return arith::ConstantIntOp::create(*this, value, 32);
 }
 
 Value GroupBuilder::zero(mlir::Type type) {
@@ -45,6 +51,18 @@ Value GroupBuilder::add(Value a, int64_t b) {
 
 Value GroupBuilder::compare(arith::CmpIPredicate predicate, Value a, Value b) {
   return arith::CmpIOp::create(*this, predicate, a, b);
+}
+
+Value GroupBuilder::all(ValueRange conditions) {
+  Value result = conditions.front();
+  for (Value next : conditions.drop_front())
+    result = arith::SelectOp::create(*this, result, next, zero(getI1Type()));
+  return result;
+}
+
+Value GroupBuilder::isMultiple(Value count, int64_t of) {
+  return compare(eq, arith::AndIOp::create(*this, count, constant(of - 1)),
+                 constant(0));
 }
 
 Value GroupBuilder::advance(Value address, Value count, unsigned bytes) {
@@ -139,6 +157,18 @@ Offset GroupBuilder::spreadBits(Value number, ArrayRef<uint32_t> images) {
 Offset GroupBuilder::spreadItem(ArrayRef<uint32_t> images) {
   Offset ofLane = spreadBits(lane, images.take_front(machine.laneBits));
   return join(ofLane, spreadBits(wave, images.drop_front(machine.laneBits)));
+}
+
+Offset GroupBuilder::spreadWave(ArrayRef<uint32_t> images) {
+  if (!uniformWave) {
+    InsertionGuard restore(*this);
+    moveToPrologue();
+    Value own = resize(ir::WaveIdOp::create(*this), getI32Type());
+    uniformWave =
+        resize(ir::ActiveLanePermuteOp::create(*this, own, word(0), own),
+               getI64Type());
+  }
+  return spreadBits(uniformWave, images);
 }
 
 /// An exclusive or, but later passes see more in a sum.

@@ -33,16 +33,24 @@ public:
   /// Gives the shared array its size, and drops what was unpacked in vain.
   void finish();
 
+  /// To the end of the declarations, which every thread runs.
+  void moveToPrologue() { setInsertionPoint(prologueEnd); }
+
   const Machine machine;
 
   // Arithmetic and control flow.
 
   mlir::Value constant(int64_t value);
+  mlir::Value word(int32_t value);
   mlir::Value zero(mlir::Type type);
   mlir::Value add(mlir::Value a, int64_t b);
   mlir::Value resize(mlir::Value integer, mlir::Type type);
   mlir::Value compare(mlir::arith::CmpIPredicate predicate, mlir::Value a,
                       mlir::Value b);
+  /// As a chain of choices, which the range analysis follows.
+  mlir::Value all(mlir::ValueRange conditions);
+  /// `of` is a power of two.
+  mlir::Value isMultiple(mlir::Value count, int64_t of);
   mlir::Value advance(mlir::Value address, mlir::Value count, unsigned bytes);
   void emitIf(mlir::Value condition, llvm::function_ref<void()> whenTrue,
               llvm::function_ref<void()> whenFalse = nullptr);
@@ -67,6 +75,9 @@ public:
   Offset spreadBits(mlir::Value number, ArrayRef<uint32_t> images);
   /// The same of the item's number.
   Offset spreadItem(ArrayRef<uint32_t> images);
+  /// The same of the wave's, in a form that the chip's compiler knows to be
+  /// equal among its lanes.
+  Offset spreadWave(ArrayRef<uint32_t> images);
   Offset join(Offset a, Offset b);
   /// The row and the column that `bits` give to `number`.
   std::array<mlir::Value, 2> locate(mlir::Value number, ArrayRef<Index> bits);
@@ -91,7 +102,10 @@ public:
 
   // Shared memory, which is handed out like a stack.
 
-  mlir::Value allocate(uint64_t bytes);
+  mlir::Value allocate(uint64_t bytes,
+                       uint64_t alignment = ir::SharedArrayOp::alignment);
+  /// An array that shares its place with nothing.
+  ir::SharedArrayOp allocateApart(uint64_t bytes, uint64_t alignment);
   uint64_t top = 0;
   /// Whether the main loops compute their addresses anew in each step.
   bool savesRegisters = false;
@@ -125,10 +139,12 @@ private:
   mlir::Value reinterpret(mlir::Value value, mlir::Type type);
 
   ir::SharedArrayOp memory;
+  mlir::Operation *prologueEnd;
   /// For `tabulateInLoop`.
   ir::LocalArrayOp table;
   /// `emitInPlace` replaces all but the first.
   mlir::Value realLane, lane, wave, hiddenZero;
+  mlir::Value uniformWave;
   /// The unit that an element was unpacked from, and its place there.
   llvm::DenseMap<mlir::Value, std::pair<mlir::Value, unsigned>> origins;
   SmallVector<mlir::Operation *> unpacking;

@@ -36,7 +36,8 @@ static constexpr unsigned cdna2 = bit(Chip::MatrixCores::Cdna2),
                           cdna = cdna2 | cdna3 | cdna4,
                           rdna3 = bit(Chip::MatrixCores::Rdna3),
                           rdna4 = bit(Chip::MatrixCores::Rdna4),
-                          ampere = bit(Chip::MatrixCores::Ampere);
+                          hopper = bit(Chip::MatrixCores::Hopper),
+                          ampere = bit(Chip::MatrixCores::Ampere) | hopper;
 
 // A chip with no row for the 8-bit floats multiplies them in 16 bits. gfx942
 // has instructions of these names, but for formats with another bias. AMD's
@@ -74,11 +75,27 @@ static constexpr Instruction table[] = {
   {"nvvm.mma.m16n8k16.row.col.bf16",      ampere,        BFloat16,   BFloat16,   mma16,      16, Int32},
   {"nvvm.mma.m16n8k32.row.col.s8",        ampere,        Int8,       Int8,       mma8,       32, Int32},
   {"nvvm.mma.m16n8k8.row.col.tf32",       ampere,        Float32,    Float32,    mma32,       8, Int32, /*isTf32=*/true},
+  {"nvvm.mma.m16n8k8.row.col.f64",        hopper,        Float64,    Float64,    mma32,       8, Float64},
   {"nvvm.mma.m8n8k4.row.col.f64",         ampere,        Float64,    Float64,    mma64,       4, Float64},
+};
+
+static constexpr Instruction warpgroupTable[] = {
+  {"f32.f16.f16",                         hopper,        Float16,    Float16,    mma16,      16, Int32},
+  {"f32.bf16.bf16",                       hopper,        BFloat16,   BFloat16,   mma16,      16, Int32},
+  {"s32.s8.s8",                           hopper,        Int8,       Int8,       mma8,       32, Int32},
+  {"f32.e4m3.e4m3",                       hopper,        Float8E4M3, Float8E4M3, mma8,       32, Int32},
+  {"f32.e4m3.e5m2",                       hopper,        Float8E4M3, Float8E5M2, mma8,       32, Int32},
+  {"f32.e5m2.e4m3",                       hopper,        Float8E5M2, Float8E4M3, mma8,       32, Int32},
+  {"f32.e5m2.e5m2",                       hopper,        Float8E5M2, Float8E5M2, mma8,       32, Int32},
+  {"f32.tf32.tf32",                       hopper,        Float32,    Float32,    mma32,       8, Int32, /*isTf32=*/true},
 };
 // clang-format on
 
 llvm::ArrayRef<Instruction> matrix::instructions() { return table; }
+
+llvm::ArrayRef<Instruction> matrix::warpgroupInstructions() {
+  return warpgroupTable;
+}
 
 static unsigned countOuterBits(llvm::StringRef words) {
   return words.count('m') + words.count('n');

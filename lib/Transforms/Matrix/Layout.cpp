@@ -49,6 +49,12 @@ uint32_t matrix::spread(ArrayRef<uint32_t> images, uint32_t number) {
   return result;
 }
 
+SmallVector<Index> matrix::listIndices(Index first, ArrayRef<Index> bits) {
+  return llvm::map_to_vector(llvm::seq(1U << bits.size()), [&](unsigned i) {
+    return first | spread(bits, i);
+  });
+}
+
 std::array<Bits, 2> matrix::splitAxes(ArrayRef<Index> indices) {
   std::array<Bits, 2> axes;
   for (Index index : indices) {

@@ -21,12 +21,17 @@ using llvm::SmallVector;
 /// serves as a set of such bits. A matrix's *shape* is the set of all it has.
 using Index = uint32_t;
 inline constexpr Index rowBits = 0xffff0000, columnBits = 0xffff;
+/// The bits of an item's number within the four waves that share a wgmma.
+inline constexpr unsigned warpgroupBits = 7;
 /// Each has one bit, or none.
 using Bits = SmallVector<Index, 10>;
 
 constexpr Index transposed(Index index) { return std::rotl(index, 16); }
 constexpr Index shapeOf(unsigned rows, unsigned columns) {
   return transposed(rows - 1) | (columns - 1);
+}
+inline bool isMatrix(mlir::Value value) {
+  return mlir::isa<ir::MatrixType>(value.getType());
 }
 Index shapeOf(mlir::Value matrix);
 mlir::Type elementOf(mlir::Value matrix);
@@ -40,6 +45,8 @@ Bits transposed(ArrayRef<Index> bits);
 Index unite(ArrayRef<Index> bits);
 /// The exclusive or of those of `images` whose bit is set in `number`.
 uint32_t spread(ArrayRef<uint32_t> images, uint32_t number);
+/// `first`, joined with each subset of `bits` in the order that these count in.
+SmallVector<Index> listIndices(Index first, ArrayRef<Index> bits);
 /// The row and the column of each.
 std::array<Bits, 2> splitAxes(ArrayRef<Index> indices);
 /// The longest start of `bits` that lies in `set` and has at most `most`.
@@ -50,11 +57,20 @@ struct Machine {
   Chip chip;
   /// The bits of a lane's number, and of an item's, which starts with those.
   unsigned laneBits, itemBits;
+  /// Whether items exit only all at once. Waves that wait for each other by
+  /// counting would otherwise hang.
+  bool staysWhole = false;
 
   /// Whether items are a GPU's own threads, in its own waves. Otherwise they
   /// have no matrix cores, no wide accesses and no banks to care for.
   bool isNative() const {
     return chip.vendor != Chip::Vendor::CPU && chip.waveSize == 1U << laneBits;
+  }
+  /// Whether TMA and wgmma can serve. The largest groups leave no room for a
+  /// copier, and too few registers.
+  bool isHopper() const {
+    return chip.matrixCores == Chip::MatrixCores::Hopper && isNative() &&
+           staysWhole && itemBits < 10;
   }
   /// How many bits of an index one access to memory can cover.
   unsigned runBits(mlir::Type element) const {

@@ -7,16 +7,6 @@ using namespace mlir;
 using namespace kdsl;
 using namespace kdsl::matrix;
 
-static bool isMatrix(Value value) {
-  return isa<ir::MatrixType>(value.getType());
-}
-
-bool LayoutPlan::isTile(Value matrix) {
-  while (auto transpose = matrix.getDefiningOp<ir::MatrixTransposeOp>())
-    matrix = transpose.getInput();
-  return matrix.getDefiningOp<ir::NextTilesOp>();
-}
-
 LayoutPlan::Node LayoutPlan::nodeOf(ir::MatrixMapOp op) {
   return op.getResult() ? Node(Value(op.getResult())) : Node(op.getOperation());
 }
@@ -31,7 +21,7 @@ Index LayoutPlan::shapeOfNode(Node node) {
 void LayoutPlan::follow(Node from, Node to, bool transposes) {
   auto hasLayout = [&](Node node) {
     auto value = dyn_cast<Value>(node);
-    if (value && (!isMatrix(value) || isTile(value)))
+    if (value && (!isMatrix(value) || Tile::find(value)))
       return false;
     edges.try_emplace(node);
     return true;
@@ -100,7 +90,7 @@ void LayoutPlan::offer(Node node, const Layout &layout) {
 /// Whether `op` is cheaper if each row of a sum lies within one wave.
 static bool worksAlongRows(Operation *op) {
   if (auto mma = dyn_cast<ir::MatrixMmaOp>(op))
-    return !LayoutPlan::isTile(mma.getLeft());
+    return !Tile::find(mma.getLeft());
   auto reduce = dyn_cast<ir::MatrixReduceOp>(op);
   return reduce && isMatrix(reduce) && shapeOf(reduce) & rowBits;
 }
@@ -130,7 +120,7 @@ LayoutPlan::LayoutPlan(func::FuncOp kernel, const Machine &machine) {
   for (ir::MatrixMmaOp mma : mmas) {
     Product &product = products.find(mma)->second;
     product.placeFactors(find(mma.getLeft()), find(mma.getRight()));
-    if (!product.instruction)
+    if (!product.instruction || product.storesLeft)
       continue;
     offer(Value(mma.getLeft()), product.left.layout);
     offer(Value(mma.getRight()), product.right.layout);
@@ -144,14 +134,26 @@ LayoutPlan::LayoutPlan(func::FuncOp kernel, const Machine &machine) {
     offer(node, Layout::coalesced(shapeOfNode(node), machine));
 }
 
-std::optional<Reader> LayoutPlan::findReader(Value tile) const {
-  for (Operation *user : tile.getUsers()) {
-    auto mma = dyn_cast<ir::MatrixMmaOp>(user);
-    if (mma && (mma.getLeft() == tile || mma.getRight() == tile))
-      return mma.getLeft() == tile ? of(mma).left : of(mma).right;
-    if (auto transpose = dyn_cast<ir::MatrixTransposeOp>(user))
-      if (std::optional<Reader> reader = findReader(transpose))
-        return reader->transposed();
+SmallVector<std::optional<Reader>> LayoutPlan::listReaders(Value tile) const {
+  SmallVector<std::optional<Reader>> readers;
+  for (OpOperand &use : tile.getUses()) {
+    auto mma = dyn_cast<ir::MatrixMmaOp>(use.getOwner());
+    if (mma && &use != &mma.getSumMutable())
+      readers.push_back(&use == &mma.getLeftMutable() ? of(mma).left
+                                                      : of(mma).right);
+    else if (auto transpose = dyn_cast<ir::MatrixTransposeOp>(use.getOwner()))
+      for (const std::optional<Reader> &reader : listReaders(transpose))
+        readers.push_back(reader ? reader->transposed() : reader);
+    else
+      readers.emplace_back();
   }
-  return std::nullopt;
+  return readers;
+}
+
+std::optional<Reader> LayoutPlan::findReader(Value tile) const {
+  std::optional<Reader> found;
+  for (const std::optional<Reader> &reader : listReaders(tile))
+    if (reader && (!found || reader->isWarpgroup))
+      found = reader;
+  return found;
 }

@@ -21,11 +21,10 @@ public:
   const Layout &of(mlir::Value matrix) const { return layouts.at(matrix); }
   const Layout &of(ir::MatrixMapOp op) const { return layouts.at(nodeOf(op)); }
   const Product &of(ir::MatrixMmaOp op) const { return products.at(op); }
-  /// The first product that takes `tile`, if there is one.
+  /// For each use of `tile`, how a product reads it. Nothing for another use.
+  SmallVector<std::optional<Reader>> listReaders(mlir::Value tile) const;
+  /// The one of those that its storage should suit.
   std::optional<Reader> findReader(mlir::Value tile) const;
-
-  /// Whether `matrix` stays in shared memory, where any layout can read it.
-  static bool isTile(mlir::Value matrix);
 
 private:
   /// A matrix, or a map without a result.

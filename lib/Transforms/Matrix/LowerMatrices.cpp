@@ -1,4 +1,5 @@
 #include "CheckMatrices.h"
+#include "Copier.h"
 #include "Operations.h"
 #include "kdsl/Analysis/KernelPass.h"
 #include "kdsl/Analysis/Uniformity.h"
@@ -18,10 +19,6 @@ namespace kdsl {
 using namespace mlir;
 using namespace kdsl;
 using namespace kdsl::matrix;
-
-static bool isMatrix(Value value) {
-  return isa<ir::MatrixType>(value.getType());
-}
 
 namespace {
 /// A bit for each of the spaces that items share.
@@ -46,7 +43,7 @@ public:
       : kernel(kernel), plan(kernel, machine), b(kernel, machine),
         savesMemory(savesMemory) {}
 
-  void run();
+  void run(uint64_t maxSharedBytes);
 
 private:
   void lowerBlock(Block &block);
@@ -60,6 +57,10 @@ private:
   void lower(ir::NextTilesOp op);
   void lower(ir::TilesOp) {}
   void multiply(ir::MatrixMmaOp op);
+  Fragment multiplyOnWarpgroups(ir::MatrixMmaOp op, const Fragment &sum);
+  SmallVector<Stored> acquireTiles(ir::NextTilesOp op);
+  Stored storeLeft(ir::MatrixMmaOp op);
+  void storeLeftsBefore(scf::WhileOp loop);
   void lowerControlFlow(Operation *op);
   /// Whether barriers must order the accesses in `op` with the group's others.
   bool needsBarriers(Operation *op) const;
@@ -78,10 +79,20 @@ private:
   LayoutPlan plan;
   GroupBuilder b;
   bool savesMemory;
+  std::unique_ptr<Copier> copier;
+  /// With a copier, the body of each pipeline's loop.
+  struct Step {
+    ir::NextTilesOp op;
+    Values overlappedSums;
+    /// The chains of wgmma that run on into the next step.
+    unsigned pending = 0;
+  };
+  DenseMap<Block *, Step> steps;
   /// What the code outside the matrix ops does.
   Traffic ofItems;
   DenseMap<Value, Fragment> fragments;
   DenseMap<Value, Stored> tiles;
+  DenseMap<Operation *, Stored> storedLefts;
   /// For the terminator of each block, the values that it passes its own to.
   DenseMap<Operation *, Values> receivers;
   SmallVector<Operation *> oldOps;
@@ -119,6 +130,10 @@ bool MatrixLowering::needsBarriers(Operation *op) const {
 
 void MatrixLowering::lower(ir::MatrixMapOp op) {
   const Layout &layout = plan.of(op);
+  if (!savesMemory && gainsFromRows(op, layout, b.machine)) {
+    Fragment input = take(op.getInputs()[0], layout);
+    return b.emitInPlace([&] { forEachInRows(b, op, input); });
+  }
   SmallVector<Elements> inputs;
   for (Value input : op.getInputs())
     inputs.push_back(use(input, layout.within(shapeOf(input))));
@@ -187,9 +202,51 @@ void MatrixLowering::lower(ir::MatrixTransposeOp op) {
       });
 }
 
+Stored MatrixLowering::storeLeft(ir::MatrixMmaOp op) {
+  Value left = op.getLeft();
+  return storeForWarpgroups(b, tiles.contains(left)
+                                   ? take(left, plan.of(op).left.layout)
+                                   : fragments.at(left));
+}
+
+/// Once for the whole loop, if they do not change in it.
+void MatrixLowering::storeLeftsBefore(scf::WhileOp loop) {
+  loop.walk([&](ir::MatrixMmaOp op) {
+    if (plan.of(op).storesLeft && !storedLefts.contains(op) &&
+        (fragments.contains(op.getLeft()) || tiles.contains(op.getLeft())))
+      storedLefts[op] = storeLeft(op);
+  });
+}
+
+Fragment MatrixLowering::multiplyOnWarpgroups(ir::MatrixMmaOp op,
+                                              const Fragment &sum) {
+  const Product &product = plan.of(op);
+  llvm::SaveAndRestore release(b.top);
+  std::variant<Stored, Elements> left;
+  if (product.left.isWarpgroup)
+    left = tiles.at(op.getLeft());
+  else if (product.storesLeft)
+    left = storedLefts.contains(op) ? storedLefts.at(op) : storeLeft(op);
+  else
+    left = use(op.getLeft(), product.left.layout);
+  unsigned chains = 0;
+  Fragment result = matrix::multiplyOnWarpgroups(
+      b, product, left, tiles.at(op.getRight()), sum, chains);
+  auto step = steps.find(op->getBlock());
+  if (step != steps.end() && !step->second.overlappedSums.empty())
+    step->second.pending += chains;
+  else if (!elementOf(op.getLeft()).isFloat(8))
+    result = awaitSums(b, result);
+  return result;
+}
+
 void MatrixLowering::multiply(ir::MatrixMmaOp op) {
   const Product &product = plan.of(op);
   Fragment sum = take(op.getSum(), product.sum);
+  if (product.isOnWarpgroups()) {
+    fragments[op] = multiplyOnWarpgroups(op, sum);
+    return;
+  }
   if (product.instruction) {
     Elements left = use(op.getLeft(), product.left.layout);
     Elements right = use(op.getRight(), product.right.layout);
@@ -212,11 +269,29 @@ void MatrixLowering::multiply(ir::MatrixMmaOp op) {
   fragments[op] = multiplyByItems(b, product, left, right, sum);
 }
 
-void MatrixLowering::lower(ir::NextTilesOp op) {
-  for (auto [result, tile] :
-       llvm::zip_equal(op.getResults(), nextTiles(b, op, plan, savesMemory)))
-    tiles[result] = tile;
+/// Leaves the builder where the loop has ended, and its products with it.
+SmallVector<Stored> MatrixLowering::acquireTiles(ir::NextTilesOp op) {
+  TileRing &ring = copier->ringOf(op);
+  SmallVector<Stored> stored = ring.acquire(op.getStep());
+  b.setInsertionPoint(op->getParentOp());
+  if (ofItems.writes)
+    ir::BarrierOp::create(b);
   b.setInsertionPointAfter(op->getParentOp());
+  const Values &sums = steps.at(op->getBlock()).overlappedSums;
+  for (Value sum : sums)
+    fragments[sum] = awaitSums(b, fragments.at(sum));
+  if (!sums.empty())
+    ring.finish();
+  return stored;
+}
+
+void MatrixLowering::lower(ir::NextTilesOp op) {
+  for (auto [result, tile] : llvm::zip_equal(
+           op.getResults(),
+           copier ? acquireTiles(op) : nextTiles(b, op, plan, savesMemory)))
+    tiles[result] = tile;
+  if (!copier)
+    b.setInsertionPointAfter(op->getParentOp());
   if (ofItems.writes)
     ir::BarrierOp::create(b);
 }
@@ -302,6 +377,11 @@ static bool carriesMatrices(Operation *op) {
 void MatrixLowering::lowerOp(Operation *op) {
   b.setLoc(op->getLoc());
   b.setInsertionPoint(op);
+  std::optional<llvm::SaveAndRestore<uint64_t>> release;
+  if (auto loop = dyn_cast<scf::WhileOp>(op); loop && b.machine.isHopper()) {
+    release.emplace(b.top);
+    storeLeftsBefore(loop);
+  }
   if (ir::isMatrixOp(op)) {
     // A pipeline has barriers of its own.
     bool isFenced = !isa<ir::TilesOp>(op) && needsBarriers(op);
@@ -333,19 +413,29 @@ void MatrixLowering::lowerBlock(Block &block) {
   llvm::SaveAndRestore release(b.top);
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block)))
     lowerOp(op);
+  if (auto step = steps.find(&block); step != steps.end()) {
+    b.setInsertionPoint(block.getTerminator());
+    copier->ringOf(step->second.op).release(step->second.pending);
+  }
 }
 
-void MatrixLowering::run() {
+void MatrixLowering::run(uint64_t maxSharedBytes) {
   // On RDNA, a factor in registers leaves no room for all the addresses.
   const Chip &chip = b.machine.chip;
   if (chip.vendor == Chip::Vendor::AMD && chip.generation >= 10)
     kernel.walk([&](ir::MatrixMmaOp op) {
-      b.savesRegisters |= !LayoutPlan::isTile(op.getLeft());
+      b.savesRegisters |= !Tile::find(op.getLeft());
     });
   kernel.walk<WalkOrder::PreOrder>([&](Operation *op) {
     ofItems.add(op);
     return ir::isMatrixOp(op) ? WalkResult::skip() : WalkResult::advance();
   });
+  if (b.machine.isHopper() && !savesMemory)
+    copier = Copier::create(b, kernel, plan);
+  if (copier)
+    kernel.walk([&](ir::NextTilesOp op) {
+      steps[op->getBlock()] = {op, findOverlappedSums(op, plan)};
+    });
   lowerBlock(kernel.front());
   for (Operation *op : oldOps)
     op->dropAllReferences();
@@ -353,6 +443,8 @@ void MatrixLowering::run() {
     op->erase();
   for (auto [block, count] : oldArguments)
     block->eraseArguments(0, count);
+  if (copier)
+    copier->settle(kernel, maxSharedBytes);
   b.finish();
 }
 
@@ -388,13 +480,16 @@ struct LowerMatrices
       return signalPassFailure();
 
     Machine machine{*known, llvm::Log2_32(ir::getWaveSize(kernel)),
-                    llvm::Log2_32(ir::getGroupSize(kernel))};
+                    llvm::Log2_32(ir::getGroupSize(kernel)),
+                    !checksBounds && staysWhole(kernel)};
     OwningOpRef<func::FuncOp> original = kernel.clone();
-    MatrixLowering(kernel, machine, /*savesMemory=*/false).run();
+    MatrixLowering(kernel, machine, /*savesMemory=*/false).run(maxSharedBytes);
     if (getSharedBytes(kernel) <= maxSharedBytes)
       return;
     kernel.getBody().takeBody(original->getBody());
-    MatrixLowering(kernel, machine, /*savesMemory=*/true).run();
+    kernel->removeAttr(ir::tensorMapsName);
+    machine.staysWhole = false;
+    MatrixLowering(kernel, machine, /*savesMemory=*/true).run(maxSharedBytes);
   }
 };
 } // namespace

@@ -110,7 +110,27 @@ void GroupBuilder::storeUnits(ValueRange units, Value address) {
 // Shared memory
 //===----------------------------------------------------------------------===//
 
-Value GroupBuilder::allocate(uint64_t bytes) {
+static void align(ir::SharedArrayOp array, uint64_t alignment) {
+  if (alignment > ir::SharedArrayOp::alignment)
+    array->setAttr(ir::alignmentName,
+                   Builder(array).getI64IntegerAttr(alignment));
+}
+
+/// Those with a large alignment come first, so that they need no padding.
+ir::SharedArrayOp GroupBuilder::allocateApart(uint64_t bytes,
+                                              uint64_t alignment) {
+  InsertionGuard restore(*this);
+  alignment > ir::SharedArrayOp::alignment ? setInsertionPoint(memory)
+                                           : setInsertionPointAfter(memory);
+  auto array = ir::SharedArrayOp::create(*this, "tiles", bytes, 1);
+  array->setAttr(ir::uncheckedArrayName, getUnitAttr());
+  align(array, alignment);
+  return array;
+}
+
+Value GroupBuilder::allocate(uint64_t bytes, uint64_t alignment) {
+  align(memory, alignment);
+  top = llvm::alignTo(top, alignment);
   Value address = advance(memory, constant(top), 1);
   top += llvm::alignTo(bytes, ir::SharedArrayOp::alignment);
   if (top > memory.getCount()) {

@@ -6,33 +6,20 @@ using namespace mlir;
 using namespace kdsl;
 using namespace kdsl::matrix;
 
-static SmallVector<Index> listIndices(Index first, ArrayRef<Index> bits) {
-  return llvm::map_to_vector(llvm::seq(1U << bits.size()), [&](unsigned i) {
-    return first | spread(bits, i);
-  });
-}
-
-/// The words that one instruction takes, for each value of the bits `outer`.
-static DenseMap<Index, Values> packFactor(GroupBuilder &b,
-                                          const Instruction &instruction,
-                                          const Elements &factor, Index first,
-                                          Index outer,
-                                          ArrayRef<Index> registers) {
-  DenseMap<Index, Values> words;
-  for (Index part : subsetsOf(outer)) {
-    Values elements;
-    for (Index index : listIndices(first | part, registers)) {
-      Value element = factor(index);
-      if (bytesOf(element.getType()) < sizeOf(instruction.left))
-        element = arith::ExtFOp::create(
-            b, ir::getScalarType(b.getContext(), instruction.left), element);
-      elements.push_back(element);
-    }
-    words[part] = b.pack(elements, elements[0].getType().isF64()
-                                       ? mlir::Type(b.getF64Type())
-                                       : b.getI32Type());
+Values matrix::packFactor(GroupBuilder &b, const Instruction &instruction,
+                          const Elements &factor, Index first,
+                          ArrayRef<Index> registers) {
+  Values elements;
+  for (Index index : listIndices(first, registers)) {
+    Value element = factor(index);
+    if (bytesOf(element.getType()) < sizeOf(instruction.left))
+      element = arith::ExtFOp::create(
+          b, ir::getScalarType(b.getContext(), instruction.left), element);
+    elements.push_back(element);
   }
-  return words;
+  return b.pack(elements, elements[0].getType().isF64()
+                              ? mlir::Type(b.getF64Type())
+                              : b.getI32Type());
 }
 
 Fragment matrix::multiplyOnCores(GroupBuilder &b, const Product &product,
@@ -45,9 +32,12 @@ Fragment matrix::multiplyOnCores(GroupBuilder &b, const Product &product,
   // The summed axis is outermost, so that neighbouring instructions are
   // independent, and only one slice of each factor is in registers.
   for (Index k : subsetsOf(unite(product.depth) & ~unite(ofLeft))) {
-    auto rows = packFactor(b, instruction, left, k, blocks & rowBits, ofLeft);
-    auto columns = packFactor(b, instruction, right, transposed(k),
-                              blocks & columnBits, ofRight);
+    DenseMap<Index, Values> rows, columns;
+    for (Index row : subsetsOf(blocks & rowBits))
+      rows[row] = packFactor(b, instruction, left, k | row, ofLeft);
+    for (Index column : subsetsOf(blocks & columnBits))
+      columns[column] =
+          packFactor(b, instruction, right, transposed(k) | column, ofRight);
     for (Index block : subsetsOf(blocks)) {
       SmallVector<Index> indices = listIndices(block, ofSum);
       Values sums = llvm::map_to_vector(

@@ -6,12 +6,31 @@
 #include "GroupBuilder.h"
 #include "LayoutPlan.h"
 
+#include <variant>
+
 namespace kdsl::matrix {
 
 /// `product` has an instruction, and the three have its layouts.
 Fragment multiplyOnCores(GroupBuilder &b, const Product &product,
                          const Elements &left, const Elements &right,
                          Fragment sum);
+
+/// The words that one instruction takes of a factor: the elements at `first`,
+/// and wherever the bits `registers` lead from there.
+Values packFactor(GroupBuilder &b, const Instruction &instruction,
+                  const Elements &factor, Index first,
+                  ArrayRef<Index> registers);
+
+/// Starts the wgmma instructions of `product`, and counts their `chains`.
+/// Unless the factors are 8-bit floats, nothing may use the result before
+/// `awaitSums`. `left` is stored if the product's reader says so.
+Fragment multiplyOnWarpgroups(GroupBuilder &b, const Product &product,
+                              const std::variant<Stored, Elements> &left,
+                              const Stored &right, Fragment sum,
+                              unsigned &chains);
+Fragment awaitSums(GroupBuilder &b, const Fragment &sum);
+/// Allocates room for a left factor, and writes it there.
+Stored storeForWarpgroups(GroupBuilder &b, const Fragment &left);
 
 /// `product` has no instruction.
 Fragment multiplyByItems(GroupBuilder &b, const Product &product,
@@ -22,6 +41,16 @@ Fragment multiplyByItems(GroupBuilder &b, const Product &product,
 /// left. Items that hold the same element of the result agree on its bits.
 Fragment reduce(GroupBuilder &b, Fragment input, Index shape,
                 mlir::Region &combine);
+
+/// Whether `op`, a map without a result, should take its input through
+/// `forEachInRows`.
+bool gainsFromRows(ir::MatrixMapOp op, const Layout &layout,
+                   const Machine &machine);
+/// Runs the body of `op` so that neighbouring lanes have neighbouring elements
+/// of a row. It uses the shared memory above `b.top`.
+void forEachInRows(GroupBuilder &b, ir::MatrixMapOp op, const Fragment &input);
+
+bool writesGlobalMemory(mlir::Operation *op);
 
 /// Emits the start of a pipeline before the loop that holds `op`, and one step
 /// of it here. Gives that step's tiles, whose memory stays allocated. With

@@ -40,13 +40,25 @@ private:
   Values memory;
   /// Whether a tile is fetched a step early, and whether it has two buffers.
   bool prefetches, alternates;
-  bool loopWrites = false;
+  bool loopWrites, feedsWarpgroups = false;
 };
 } // namespace
 
+bool matrix::writesGlobalMemory(Operation *op) {
+  bool writes = false;
+  op->walk([&](Operation *inner) {
+    for (const ir::Access &access : ir::getAccesses(inner))
+      writes |=
+          access.writes &&
+          cast<ir::PointerType>(access.address->get().getType()).getSpace() ==
+              ir::Space::Global;
+  });
+  return writes;
+}
+
 PipelineBuilder::PipelineBuilder(GroupBuilder &b, ir::NextTilesOp op,
                                  const LayoutPlan &plan, bool savesMemory)
-    : b(b), op(op) {
+    : b(b), op(op), loopWrites(writesGlobalMemory(op->getParentOp())) {
   uint64_t bytes = 0;
   for (auto [tiles, tile] : llvm::zip_equal(op.getTiles(), op.getResults())) {
     Layout plain = Layout::coalesced(shapeOf(tile), b.machine);
@@ -54,14 +66,8 @@ PipelineBuilder::PipelineBuilder(GroupBuilder &b, ir::NextTilesOp op,
         Reader{plain, bitsOf(plain.registers())});
     bytes += copies.emplace_back(b, tiles.getDefiningOp<ir::TilesOp>(), reader)
                  .bytes();
+    feedsWarpgroups |= reader.isWarpgroup;
   }
-  op->getParentOp()->walk([&](Operation *inner) {
-    for (const ir::Access &access : ir::getAccesses(inner))
-      loopWrites |=
-          access.writes &&
-          cast<ir::PointerType>(access.address->get().getType()).getSpace() ==
-              ir::Space::Global;
-  });
   // The registers can be the second stage. A second buffer saves a barrier, but
   // is not worth the room for another group on the compute unit.
   unsigned stages = op.getStages();
@@ -106,7 +112,7 @@ SmallVector<Stored> PipelineBuilder::emit() {
     OpBuilder::InsertionGuard restore(b);
     b.setInsertionPoint(op->getParentOp());
     for (const TileCopy &copy : copies)
-      memory.push_back(b.allocate(copy.bytes() << alternates));
+      memory.push_back(b.allocate(copy.bytes() << alternates, copy.alignment));
     ir::BarrierOp::create(b);
     if (prefetches)
       fetch(b.constant(0));
@@ -134,6 +140,8 @@ SmallVector<Stored> PipelineBuilder::emit() {
     tiles.push_back(copy.in(buffer));
   }
   waitForCopies();
+  if (feedsWarpgroups)
+    ir::AsyncFenceOp::create(b, ir::Space::Shared);
   meet();
   if (prefetches)
     b.emitSparingly([&] { fetch(b.add(step, 1)); });

@@ -2,6 +2,8 @@
 
 #include "kdsl/Dialect/ScalarTypes.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace mlir;
 using namespace kdsl;
 using namespace kdsl::matrix;
@@ -28,6 +30,19 @@ static Index coveredBy(const Instruction &instruction) {
   return unite(parse(sum.lanes)) | unite(parse(sum.registers));
 }
 
+static const Instruction *findIn(ArrayRef<Instruction> table,
+                                 ir::MatrixMmaOp op, const Chip &chip,
+                                 mlir::Type left, mlir::Type right) {
+  for (const Instruction &each : table)
+    if (each.isOn(chip) && (op.getTf32() || !each.isTf32) &&
+        ir::getScalarType(op.getContext(), each.left) == left &&
+        ir::getScalarType(op.getContext(), each.right) == right &&
+        !(coveredBy(each) & ~shapeOf(op)) &&
+        each.depth <= op.getLeft().getType().getColumns())
+      return &each;
+  return nullptr;
+}
+
 static const Instruction *findInstruction(ir::MatrixMmaOp op, const Chip &chip,
                                           mlir::Type left, mlir::Type right) {
   // CDNA 2 takes subnormal 16-bit factors for zero. As float16, they are
@@ -36,24 +51,79 @@ static const Instruction *findInstruction(ir::MatrixMmaOp op, const Chip &chip,
   Builder b(op);
   if (flushes && left.isF16() && !op.getFlush())
     left = right = b.getF32Type();
-  for (const Instruction &each : instructions())
-    if (each.isOn(chip) && (op.getTf32() || !each.isTf32) &&
-        ir::getScalarType(op.getContext(), each.left) == left &&
-        ir::getScalarType(op.getContext(), each.right) == right &&
-        !(coveredBy(each) & ~shapeOf(op)) &&
-        each.depth <= op.getLeft().getType().getColumns())
-      return &each;
+  if (const Instruction *found = findIn(instructions(), op, chip, left, right))
+    return found;
   mlir::Type wider = flushes ? b.getBF16Type() : b.getF16Type();
   return left.isFloat(8) ? findInstruction(op, chip, wider, wider) : nullptr;
+}
+
+/// Whether wgmma can take `factor` from shared memory. `inner` is its summed
+/// axis, along which the lines must run unless the elements have 16 bits.
+static bool suitsWarpgroups(Value factor, Index inner) {
+  std::optional<Tile> tile = Tile::find(factor);
+  return tile && tile->shape.canSwizzle() &&
+         (tile->lineBits == inner || bytesOf(tile->shape.element) == 2);
+}
+
+/// The cores add products of 8-bit floats with some 14 bits. So they add only
+/// this many, and the items add those sums as float32.
+static constexpr unsigned longestFloat8Sum = 128;
+
+/// Whether each element of `matrix` is computed from a result of `source`.
+static bool comesFrom(Value matrix, Operation *source, unsigned depth = 0) {
+  Operation *op = matrix.getDefiningOp();
+  if (!op || op == source || depth > 8)
+    return op == source;
+  auto follows = [&](Value next) { return comesFrom(next, source, depth + 1); };
+  if (auto map = dyn_cast<ir::MatrixMapOp>(op))
+    return llvm::any_of(llvm::enumerate(map.getInputs()), [&](auto input) {
+      return !map.getBody().getArgument(input.index()).use_empty() &&
+             follows(input.value());
+    });
+  if (isa<scf::IfOp>(op))
+    return llvm::all_of(op->getRegions(), [&](Region &arm) {
+      return follows(arm.front().back().getOperand(
+          cast<OpResult>(matrix).getResultNumber()));
+    });
+  return isa<ir::MatrixTransposeOp>(op) && follows(op->getOperand(0));
+}
+
+/// ptxas up to 13.2 may give the left factors of two wgmma of one shape the
+/// same registers, even while both are needed. So a factor stays in registers
+/// only if it can exist just between the product before, or its tile's arrival,
+/// and `op`.
+static bool hasFreshLeft(ir::MatrixMmaOp op) {
+  auto holdsSource = [](Operation *inner) {
+    return isa<ir::MatrixMmaOp, ir::NextTilesOp>(inner)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  Operation *source = op->getPrevNode();
+  while (source && !source->walk(holdsSource).wasInterrupted())
+    source = source->getPrevNode();
+  return isa_and_present<ir::MatrixMmaOp, ir::NextTilesOp>(source) &&
+         op.getLeft().hasOneUse() && comesFrom(op.getLeft(), source);
 }
 
 Product::Product(ir::MatrixMmaOp op, const Machine &machine, bool splitsRows)
     : sum{shapeOf(op)}, machine(machine),
       inner(shapeOf(op.getLeft()) & columnBits),
       runBits(machine.runBits(elementOf(op.getLeft()))) {
+  mlir::Type ofLeft = elementOf(op.getLeft()),
+             ofRight = elementOf(op.getRight());
+  if (machine.isHopper() && machine.itemBits >= warpgroupBits &&
+      op.getType().getRows() >= 64 && suitsWarpgroups(op.getRight(), rowBits))
+    instruction =
+        findIn(warpgroupInstructions(), op, machine.chip, ofLeft, ofRight);
+  if (instruction) {
+    shareAmongWarpgroups(op);
+    return;
+  }
+  readsDoubleLines = machine.isHopper() && ofLeft.isF64() && inner >= 15 &&
+                     suitsWarpgroups(op.getLeft(), columnBits) &&
+                     suitsWarpgroups(op.getRight(), rowBits);
   if (machine.isNative())
-    instruction = findInstruction(op, machine.chip, elementOf(op.getLeft()),
-                                  elementOf(op.getRight()));
+    instruction = findInstruction(op, machine.chip, ofLeft, ofRight);
   if (instruction)
     shareAmongWaves(splitsRows);
   else
@@ -73,6 +143,27 @@ void Product::shareAmongWaves(bool splitsRows) {
     sum.items.push_back(std::bit_floor(side & ~covered));
     side &= ~sum.items.back();
   }
+}
+
+/// The wider an instruction, the less it reads for each product. So the rows
+/// are shared out first, and a warpgroup keeps a whole panel of columns.
+void Product::shareAmongWarpgroups(ir::MatrixMmaOp op) {
+  sum.items = parse(instruction->operands.sum.lanes);
+  llvm::append_range(sum.items, parse("m4 m5"));
+  for (Index spare = sum.shape & ~shapeOf(64, 64);
+       sum.items.size() < machine.itemBits; spare &= ~sum.items.back())
+    sum.items.push_back(std::bit_floor(spare));
+
+  // An instruction's sums must fit in the registers that a thread starts with,
+  // and partial sums beside the whole ones.
+  bool addsApart = elementOf(op.getLeft()).isFloat(8);
+  chainColumns = (machine.itemBits < 9 ? 255 : 127) >> addsApart;
+  chainDepth = addsApart ? longestFloat8Sum - 1 : columnBits;
+  right.isWarpgroup = true;
+  left.isWarpgroup = suitsWarpgroups(op.getLeft(), columnBits);
+  bool isOneChain = !(sum.registers() & ~chainColumns & ~shapeOf(64, 1)) &&
+                    inner <= chainDepth;
+  storesLeft = !left.isWarpgroup && !(isOneChain && hasFreshLeft(op));
 }
 
 /// Each item gets a thread tile. On a GPU it is as square as can be, and comes
@@ -119,12 +210,19 @@ void Product::placeFactors(const Layout *leftNow, const Layout *rightNow) {
   Bits lanes = leftNow ? findInnerLanes(operands.left.lanes, *leftNow) : Bits();
   if (lanes.empty() && rightNow)
     lanes = findInnerLanes(operands.right.lanes, rightNow->transposed());
-  if (lanes.empty()) {
-    // Below the lanes' bits, leave as many as one access can read.
+  // For 8 bytes, these read TMA's swizzle without conflicts, and in the order
+  // that the instruction wants.
+  if (lanes.empty() && readsDoubleLines)
+    lanes = {1, 8};
+  if (lanes.empty() || isOnWarpgroups()) {
+    // Below the lanes' bits, leave as many as one access can read. With TMA's
+    // swizzle, one more avoids bank conflicts. wgmma needs exactly a word.
+    size_t below =
+        isOnWarpgroups() ? runBits - 2 : runBits + machine.isHopper();
     Bits all = bitsOf(inner);
     size_t count = operands.left.lanes.count('k');
-    lanes = Bits(ArrayRef(all).slice(
-        std::min<size_t>(runBits, all.size() - count), count));
+    lanes =
+        Bits(ArrayRef(all).slice(std::min(below, all.size() - count), count));
   }
   depth = bitsOf(inner & ~unite(lanes));
 

@@ -3,7 +3,7 @@
 #ifndef KDSL_TRANSFORMS_MATRIX_PRODUCT_H
 #define KDSL_TRANSFORMS_MATRIX_PRODUCT_H
 
-#include "Storage.h"
+#include "Tiles.h"
 #include "kdsl/Transforms/Matrix/Instructions.h"
 
 namespace kdsl::matrix {
@@ -26,6 +26,13 @@ struct Product {
   /// instruction takes the first few.
   Bits depth;
 
+  bool isOnWarpgroups() const { return right.isWarpgroup; }
+  /// Whether the left factor is first copied to shared memory, for wgmma.
+  bool storesLeft = false;
+  /// The columns that one wgmma covers, and the bits of the summed axis that
+  /// one chain of them does.
+  Index chainColumns = 0, chainDepth = 0;
+
   /// What one instruction takes from each lane, in its order.
   Bits sumRegisters() const;
   Bits leftRegisters() const;
@@ -33,12 +40,15 @@ struct Product {
 
 private:
   void shareAmongWaves(bool splitsRows);
+  void shareAmongWarpgroups(ir::MatrixMmaOp op);
   void shareAmongItems();
 
   Machine machine;
   /// The summed axis, as columns.
   Index inner;
   unsigned runBits;
+  /// Whether both factors are tiles of float64, with lines along that axis.
+  bool readsDoubleLines = false;
 };
 
 } // namespace kdsl::matrix

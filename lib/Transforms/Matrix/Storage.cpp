@@ -116,3 +116,23 @@ Storage Storage::arrange(const Layout &writer, const Reader &reader,
             unite(order.getArrayRef().drop_front(firstFree)), bankShift);
   return storage;
 }
+
+Storage Storage::swizzled(ArrayRef<Index> order, Index lineBits,
+                          mlir::Type element) {
+  unsigned runBits = llvm::Log2_32(16 / bytesOf(element)),
+           fullPanelBits = llvm::Log2_32(panelBytes / bytesOf(element));
+  Bits panel = prefixWithin(order, lineBits, fullPanelBits);
+  llvm::SmallSetVector<Index, 32> sorted(llvm::from_range, panel);
+  sorted.insert_range(llvm::make_filter_range(
+      order, [&](Index bit) { return !(bit & lineBits); }));
+  sorted.insert_range(order);
+
+  Storage storage{prefixWithin(panel, lineBits, runBits)};
+  for (auto [position, bit] : llvm::enumerate(sorted)) {
+    size_t flipped = position - fullPanelBits + runBits;
+    bool flips = position >= fullPanelBits && flipped < panel.size();
+    storage.places[std::countr_zero(bit)] =
+        1 << position | (flips ? 1 << flipped : 0);
+  }
+  return storage;
+}

@@ -12,9 +12,11 @@ struct Reader {
   Layout layout;
   /// The registers that it would like to get by one access, in their order.
   Bits run;
+  /// Whether wgmma reads it instead, which needs `Storage::swizzled`.
+  bool isWarpgroup = false;
 
   Reader transposed() const {
-    return {layout.transposed(), matrix::transposed(run)};
+    return {layout.transposed(), matrix::transposed(run), isWarpgroup};
   }
 };
 
@@ -35,6 +37,12 @@ struct Storage {
   /// bank conflicts.
   static Storage arrange(const Layout &writer, const Reader &reader,
                          mlir::Type element, const Machine &machine);
+  /// What TMA writes and wgmma reads. `order` starts with the bits along a
+  /// line, which are of `lineBits`. Lines are cut into *panels* of up to 128
+  /// bytes, and a line's number flips the order of its pieces of 16 bytes.
+  static Storage swizzled(ArrayRef<Index> order, Index lineBits,
+                          mlir::Type element);
+  static constexpr unsigned panelBytes = 128, swizzledAlignment = 1024;
 };
 
 } // namespace kdsl::matrix

@@ -1,25 +1,21 @@
 #include "TileCopy.h"
 
-#include "mlir/IR/Matchers.h"
-
 using namespace mlir;
 using namespace kdsl;
 using namespace kdsl::matrix;
 using enum arith::CmpIPredicate;
 
 TileCopy::TileCopy(GroupBuilder &b, ir::TilesOp source, const Reader &reader)
-    : b(b), source(source), element(source.getType().getElement()),
-      sides{source.getType().getRows(), source.getType().getColumns()} {
-  auto isContiguous = [&](unsigned axis) {
-    return sides[axis] > 1 && matchPattern(source.getStrides()[axis], m_One());
-  };
-  along = sides[1] == 1 || (isContiguous(0) && !isContiguous(1)) ? 0 : 1;
-  order = along ? bitsOf(shapeOf(sides[0], sides[1]))
-                : transposed(bitsOf(shapeOf(sides[1], sides[0])));
-  layout = Layout::deal(order, keepRegisters(reader), b.machine);
-  run = prefixWithin(order, layout.registers() & (along ? columnBits : rowBits),
+    : TileShape(source),
+      alignment(reader.isWarpgroup ? Storage::swizzledAlignment : 1), b(b),
+      source(source) {
+  layout = Layout::deal(
+      order, keepRegisters(reader.isWarpgroup ? order : reader.run), b.machine);
+  run = prefixWithin(order, layout.registers() & lineBits(),
                      b.machine.runBits(element));
-  storage = Storage::arrange(layout, reader, element, b.machine);
+  storage = reader.isWarpgroup
+                ? swizzled()
+                : Storage::arrange(layout, reader, element, b.machine);
   unit = b.getUnitType(element, 1 << run.size());
   unitsPerRun = (bytesOf(element) << run.size()) / bytesOf(unit);
 }
@@ -27,11 +23,11 @@ TileCopy::TileCopy(GroupBuilder &b, ir::TilesOp source, const Reader &reader)
 /// An item should hold both a run of the array and a run of the reader. If the
 /// two cross, it transposes them in its registers. Where it holds too few for
 /// both, the array's run is cut to a word, since reads outnumber loads.
-Index TileCopy::keepRegisters(const Reader &reader) const {
+Index TileCopy::keepRegisters(ArrayRef<Index> readerRun) const {
   unsigned widest = b.machine.runBits(element);
-  Bits ofArray = prefixWithin(order, along ? columnBits : rowBits, widest);
+  Bits ofArray = prefixWithin(order, lineBits(), widest);
   Bits wishes(ArrayRef(ofArray).take_front(std::max<int>(int(widest) - 2, 0)));
-  llvm::append_range(wishes, ArrayRef(reader.run).take_front(widest));
+  llvm::append_range(wishes, readerRun.take_front(widest));
   llvm::append_range(wishes, ofArray);
   Index kept = 0;
   for (Index bit : wishes)
@@ -46,17 +42,9 @@ bool TileCopy::canBeAsynchronous() const {
          !llvm::is_contained(layout.items, 0);
 }
 
-TileCopy::Place TileCopy::cornerOf(Value step) {
+Place TileCopy::cornerOf(Value step) {
   Values corner = b.inlineBody(source.getBody(), step);
   return {corner[0], corner[1]};
-}
-
-/// As a chain of choices, which the range analysis follows.
-Value TileCopy::all(ValueRange conditions) {
-  Value result = conditions.front();
-  for (Value next : conditions.drop_front())
-    result = arith::SelectOp::create(b, result, next, b.zero(b.getI1Type()));
-  return result;
 }
 
 /// A tile is wide if each run is aligned, and wholly inside the array or wholly
@@ -73,10 +61,6 @@ TileCopy::Window TileCopy::openWindow(Place corner, Value isWanted) {
     return arith::MinSIOp::create(b, arith::MaxSIOp::create(b, rest, zero),
                                   b.constant(sides[axis]));
   };
-  auto isMultiple = [&](Value count, int64_t of) {
-    return b.compare(eq, arith::AndIOp::create(b, count, b.constant(of - 1)),
-                     zero);
-  };
   Value lines = countInside(across),
         start = arith::MulIOp::create(b, corner[across], stride);
   Value pitch = stride, length = source.getExtents()[along],
@@ -89,22 +73,22 @@ TileCopy::Window TileCopy::openWindow(Place corner, Value isWanted) {
                                      countInside(along), zero);
   }
   Value isInside =
-      all({b.compare(sgt, length, zero), b.compare(sge, corner[across], zero),
-           b.compare(ne, lines, zero)});
+      b.all({b.compare(sgt, length, zero), b.compare(sge, corner[across], zero),
+             b.compare(ne, lines, zero)});
 
   int64_t runLength = 1 << run.size();
   Value endsWell =
-      arith::OrIOp::create(b, isMultiple(length, runLength),
+      arith::OrIOp::create(b, b.isMultiple(length, runLength),
                            b.compare(sle, first, b.add(length, -sides[along])));
   Window window;
   window.isWide =
-      all({isMultiple(ir::AddressOp::create(b, source.getBase()),
-                      runLength * bytes),
-           b.compare(eq, source.getStrides()[along], b.constant(1)),
-           isMultiple(stride, runLength), b.compare(sge, pitch, length),
-           b.compare(slt, pitch, b.constant(reach / (sides[across] * bytes))),
-           isInside, b.compare(ult, first, b.constant(reach)),
-           isMultiple(corner[along], runLength), endsWell, isWanted});
+      b.all({b.isMultiple(ir::AddressOp::create(b, source.getBase()),
+                          runLength * bytes),
+             b.compare(eq, source.getStrides()[along], b.constant(1)),
+             b.isMultiple(stride, runLength), b.compare(sge, pitch, length),
+             b.compare(slt, pitch, b.constant(reach / (sides[across] * bytes))),
+             isInside, b.compare(ult, first, b.constant(reach)),
+             b.isMultiple(corner[along], runLength), endsWell, isWanted});
 
   mlir::Type i32 = b.getI32Type();
   auto inBytes = [&](Value count) {
@@ -127,9 +111,6 @@ TileCopy::Window TileCopy::openWindow(Place corner, Value isWanted) {
 
 Value TileCopy::offsetIn(const Window &window, ArrayRef<Index> items,
                          Index first) {
-  auto word = [&](int64_t value) -> Value {
-    return arith::ConstantIntOp::create(b, value, 32);
-  };
   // The item's bits, flipped by those of the run that it has too, and the rest.
   Place own;
   std::array<uint32_t, 2> rest;
@@ -143,13 +124,13 @@ Value TileCopy::offsetIn(const Window &window, ArrayRef<Index> items,
   }
   Value offset = arith::AddIOp::create(
       b, arith::MulIOp::create(b, own[1 - along], window.pitchBytes),
-      arith::MulIOp::create(b, own[along], word(bytesOf(element))));
+      arith::MulIOp::create(b, own[along], b.word(bytesOf(element))));
   offset = arith::SelectOp::create(
       b, b.compare(slt, own[along], window.width),
-      arith::AddIOp::create(b, offset, window.firstByte), word(INT32_MIN));
+      arith::AddIOp::create(b, offset, window.firstByte), b.word(INT32_MIN));
   return arith::AddIOp::create(
       b, offset,
-      arith::MulIOp::create(b, word(rest[1 - along]), window.pitchBytes));
+      arith::MulIOp::create(b, b.word(rest[1 - along]), window.pitchBytes));
 }
 
 void TileCopy::forEachRun(function_ref<void(Index, Value)> body) {
@@ -191,9 +172,8 @@ void TileCopy::copyRuns(const Window &window, Value buffer) {
   // AMD's instruction wants the first lane's target in a scalar register.
   if (b.machine.chip.vendor == Chip::Vendor::AMD) {
     Value word = b.resize(start, b.getI32Type());
-    start = b.resize(
-        ir::ActiveLanePermuteOp::create(b, word, b.zero(word.getType()), word),
-        b.getI64Type());
+    start = b.resize(ir::ActiveLanePermuteOp::create(b, word, b.word(0), word),
+                     b.getI64Type());
   }
   Value own = b.advance(buffer, start, bytesOf(element));
   for (uint32_t place = 0; place < 1U << order.size();
@@ -243,33 +223,39 @@ void TileCopy::copyByElement(Value step, Value buffer) {
 }
 
 void TileCopy::copyElements(Place corner, Value buffer) {
-  Bits turns = bitsOf(layout.registers());
   b.emitForOwners(layout, [&] {
-    Place own = b.locateItem(layout.items);
-    Offset ownPlace = b.spreadItem(storage.placesOf(layout.items));
-    b.emitLoop(
-        b.opaqueZero(), 1 << turns.size(), {}, [&](Value turn, ValueRange) {
-          Place place = b.locate(turn, turns);
-          Values conditions;
-          for (auto [index, start, mine, extent] :
-               llvm::zip(place, corner, own, source.getExtents())) {
-            index = arith::AddIOp::create(
-                b, arith::AddIOp::create(b, start, index), mine);
-            conditions.append({b.compare(sgt, index, b.constant(-1)),
-                               b.compare(slt, index, extent)});
-          }
-          Offset offset =
-              b.join(ownPlace, b.spreadBits(turn, storage.placesOf(turns)));
-          Value target = b.advance(buffer, offset.value, bytesOf(element));
-          auto copy = [&] {
-            Value address = ir::ElementOp::create(
-                b, source.getName(), source.getBase(), place, ArrayRef{0, 1},
-                source.getExtents(), source.getStrides(), bytesOf(element));
-            b.storeUnits(b.loadUnits(address, element, 1), target);
-          };
-          b.emitIf(all(conditions), copy,
-                   [&] { b.storeUnits(b.zero(element), target); });
-          return Values();
-        });
+    matrix::copyElements(b, source, corner, layout, in(buffer));
   });
+}
+
+void matrix::copyElements(GroupBuilder &b, ir::TilesOp source, Place corner,
+                          const Layout &layout, const Stored &target) {
+  auto [buffer, element, storage] = target;
+  Bits turns = bitsOf(layout.registers());
+  Place own = b.locateItem(layout.items);
+  Offset ownPlace = b.spreadItem(storage.placesOf(layout.items));
+  b.emitLoop(
+      b.opaqueZero(), 1 << turns.size(), {}, [&](Value turn, ValueRange) {
+        Place place = b.locate(turn, turns);
+        Values conditions;
+        for (auto [index, start, mine, extent] :
+             llvm::zip(place, corner, own, source.getExtents())) {
+          index = arith::AddIOp::create(
+              b, arith::AddIOp::create(b, start, index), mine);
+          conditions.append({b.compare(sgt, index, b.constant(-1)),
+                             b.compare(slt, index, extent)});
+        }
+        Offset offset =
+            b.join(ownPlace, b.spreadBits(turn, storage.placesOf(turns)));
+        Value cell = b.advance(buffer, offset.value, bytesOf(element));
+        auto copy = [&] {
+          Value address = ir::ElementOp::create(
+              b, source.getName(), source.getBase(), place, ArrayRef{0, 1},
+              source.getExtents(), source.getStrides(), bytesOf(element));
+          b.storeUnits(b.loadUnits(address, element, 1), cell);
+        };
+        b.emitIf(b.all(conditions), copy,
+                 [&] { b.storeUnits(b.zero(element), cell); });
+        return Values();
+      });
 }

@@ -4,21 +4,33 @@
 #define KDSL_TRANSFORMS_MATRIX_TILECOPY_H
 
 #include "GroupBuilder.h"
+#include "Tiles.h"
 
 namespace kdsl::matrix {
 
-/// A tile takes one of three ways:
+/// A row and a column.
+using Place = std::array<mlir::Value, 2>;
+
+/// Each item copies the elements that `layout` gives it, of the tile at
+/// `corner`, one by one.
+void copyElements(GroupBuilder &b, ir::TilesOp source, Place corner,
+                  const Layout &layout, const Stored &target);
+
+/// Without a copier, a tile takes one of three ways:
 ///
 /// - Asynchronous copies put it straight in its buffer, if the chip has them,
 ///   and the reader wants the elements in the array's order.
 /// - Otherwise wide loads fetch it into registers, and `commit` writes those.
 /// - Where the array is not aligned for either, `commit` copies it element by
 ///   element. That is the CPU's only way.
-class TileCopy {
+class TileCopy : TileShape {
 public:
   TileCopy(GroupBuilder &b, ir::TilesOp source, const Reader &reader);
 
-  uint64_t bytes() const { return uint64_t(bytesOf(element)) << order.size(); }
+  /// Of a buffer, which is a multiple of its alignment.
+  uint64_t bytes() const {
+    return llvm::alignTo(TileShape::bytes(), alignment);
+  }
   Stored in(mlir::Value buffer) const { return {buffer, element, storage}; }
   bool canBeAsynchronous() const;
 
@@ -29,10 +41,9 @@ public:
   void commit(mlir::Value buffer);
   void copyByElement(mlir::Value step, mlir::Value buffer);
 
-private:
-  /// A row and a column.
-  using Place = std::array<mlir::Value, 2>;
+  const uint64_t alignment;
 
+private:
   /// The part of a tile that lies in its array, as `kdsl.buffer_load` takes it.
   struct Window {
     mlir::Value base, limit, pitchBytes;
@@ -43,7 +54,7 @@ private:
     mlir::Value isWide;
   };
 
-  Index keepRegisters(const Reader &reader) const;
+  Index keepRegisters(ArrayRef<Index> readerRun) const;
   Place cornerOf(mlir::Value step);
   Window openWindow(Place corner, mlir::Value isWanted);
   /// Of the run that `items` and `first` give the item. Out of range unless
@@ -55,19 +66,12 @@ private:
   void loadRuns(const Window &window);
   void copyRuns(const Window &window, mlir::Value buffer);
   void copyElements(Place corner, mlir::Value buffer);
-  mlir::Value all(mlir::ValueRange conditions);
   mlir::Value stateAt(unsigned slot) {
     return b.advance(state, b.constant(slot), 8);
   }
 
   GroupBuilder &b;
   ir::TilesOp source;
-  mlir::Type element;
-  std::array<int64_t, 2> sides;
-  /// The axis along which the array is taken to be contiguous.
-  unsigned along;
-  /// The bits of an index, as the array orders them.
-  Bits order;
   /// Who copies what, and the bits that one load covers.
   Layout layout;
   Bits run;

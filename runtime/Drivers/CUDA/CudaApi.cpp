@@ -51,6 +51,10 @@ static Api load() {
     throw Error(Error::Kind::NoDevice, api.describe(result));
   int version = 0;
   api.driverGetVersion(&version);
+  if (version >= 12000) {
+    library.bind(api.launchKernelEx, "cuLaunchKernelEx");
+    library.bind(api.tensorMapEncodeTiled, "cuTensorMapEncodeTiled");
+  }
   api.description = concat("CUDA ", version / 1000, ".", version % 1000 / 10,
                            " (", library.path(), ")");
   return api;

@@ -1,5 +1,5 @@
 // The part of the CUDA driver API that kdsl uses, so that building needs no
-// toolkit. All of it has been in libcuda.so.1 since CUDA 11.
+// toolkit. All but what sm_90a needs has been in libcuda.so.1 since CUDA 11.
 
 #ifndef KDSL_RUNTIME_DRIVERS_CUDA_CUDAAPI_H
 #define KDSL_RUNTIME_DRIVERS_CUDA_CUDAAPI_H
@@ -35,6 +35,19 @@ enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSize = 6 };
 using Device = int;
 using Context = struct OpaqueContext *;
 
+struct LaunchAttribute {
+  enum : int { ProgrammaticStreamSerialization = 6 } id;
+  alignas(8) std::array<int, 16> value;
+};
+
+struct LaunchSettings {
+  std::array<uint32_t, 3> grid, block;
+  unsigned sharedBytes;
+  StreamHandle stream;
+  LaunchAttribute *attributes;
+  unsigned attributeCount;
+};
+
 struct Api : vendor::Api {
   /// Loads and initialises the driver. Throws Error::Kind::NoDevice.
   static const Api &get();
@@ -62,6 +75,15 @@ struct Api : vendor::Api {
                              JitOption *options, uintptr_t *values);
   Result (*funcGetAttribute)(int *, FunctionAttribute, Function);
   Result (*funcSetAttribute)(Function, FunctionAttribute, int);
+  // Null before CUDA 12.
+  Result (*launchKernelEx)(const LaunchSettings *, Function, void **parameters,
+                           void **extra) = nullptr;
+  Result (*tensorMapEncodeTiled)(void *map, int type, uint32_t rank,
+                                 DeviceAddress base, const uint64_t *extents,
+                                 const uint64_t *strides, const uint32_t *box,
+                                 const uint32_t *steps, int interleave,
+                                 int swizzle, int l2Promotion,
+                                 int fill) = nullptr;
 };
 
 } // namespace kdsl::rt::cuda

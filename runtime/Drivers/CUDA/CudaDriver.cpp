@@ -1,11 +1,11 @@
 #include "CudaDriver.h"
 
-#include "CudaApi.h"
-#include "kdsl/Runtime/ABI/Internal/Ptx.h"
+#include "TensorMaps.h"
+#include "kdsl/Runtime/Chip.h"
 #include "kdsl/Runtime/Support/Failure.h"
 
 #include <atomic>
-#include <charconv>
+#include <cstdlib>
 #include <mutex>
 
 using namespace kdsl;
@@ -38,9 +38,10 @@ private:
     return api.describe(result);
   }
   Module loadModule(const char *ptx, const std::string &symbol) override;
-  unsigned allowDynamicShared(Function function, std::string_view ptx) override;
+  Launcher prepareLaunches(Function function, std::string_view ptx) override;
   unsigned maxThreadsOf(Function function) override;
   unsigned query(DeviceAttribute attribute) const;
+  std::string chooseTarget() const;
   Result retainContext() noexcept;
 
   const Api &api = Api::get();
@@ -70,6 +71,19 @@ unsigned CudaDriver::query(DeviceAttribute attribute) const {
   return value;
 }
 
+/// "sm_90a" has instructions that no later GPU has. It needs CUDA 12.
+std::string CudaDriver::chooseTarget() const {
+  std::string portable =
+      concat("sm_", query(DeviceAttribute::ComputeCapabilityMajor),
+             query(DeviceAttribute::ComputeCapabilityMinor));
+  const char *setting = std::getenv("KDSL_PORTABLE_PTX");
+  bool wantsPortable = setting && setting == std::string_view("1");
+  return !wantsPortable && api.tensorMapEncodeTiled &&
+                 Chip::find(portable + "a")
+             ? portable + "a"
+             : portable;
+}
+
 CudaDriver::CudaDriver(unsigned index) : GpuDriver(Api::get()) {
   using enum DeviceAttribute;
   properties.id = concat("cuda:", index);
@@ -78,8 +92,7 @@ CudaDriver::CudaDriver(unsigned index) : GpuDriver(Api::get()) {
   check(api.deviceGetName(name.data(), name.size() - 1, device), "open");
   properties.name = name.data();
   check(api.deviceTotalMem(&properties.memoryBytes, device), "open");
-  properties.target = concat("sm_", query(ComputeCapabilityMajor),
-                             query(ComputeCapabilityMinor));
+  properties.target = chooseTarget();
   properties.computeUnits = query(MultiprocessorCount);
   properties.sharedBytesPerGroup = query(MaxSharedMemoryPerBlockOptin);
   properties.maxItemsPerGroup = query(MaxThreadsPerBlock);
@@ -100,17 +113,18 @@ Module CudaDriver::loadModule(const char *ptx, const std::string &symbol) {
   return module;
 }
 
-unsigned CudaDriver::allowDynamicShared(Function function,
-                                        std::string_view ptx) {
-  if (!ptx.starts_with(dynamicSharedPrefix))
-    return 0;
-  int bytes = 0;
-  std::from_chars(ptx.data() + dynamicSharedPrefix.size(),
-                  ptx.data() + ptx.size(), bytes);
-  check(call(api.funcSetAttribute, function,
-             FunctionAttribute::MaxDynamicSharedSizeBytes, bytes),
-        "give a kernel ", bytes, " bytes of shared memory");
-  return bytes;
+CudaDriver::Launcher CudaDriver::prepareLaunches(Function function,
+                                                 std::string_view ptx) {
+  PtxPreamble preamble = PtxPreamble::parse(ptx);
+  if (unsigned bytes = preamble.dynamicSharedBytes)
+    check(call(api.funcSetAttribute, function,
+               FunctionAttribute::MaxDynamicSharedSizeBytes, bytes),
+          "give a kernel ", bytes, " bytes of shared memory");
+  if (preamble.tensorMaps.empty())
+    return launchesOf(function, preamble.dynamicSharedBytes);
+  return [=, this](const LaunchRequest &request) {
+    return call(launchWithTensorMaps, function, &preamble, &request);
+  };
 }
 
 unsigned CudaDriver::maxThreadsOf(Function function) {

@@ -1,7 +1,9 @@
 #include "Program.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <optional>
 #include <random>
 #include <sstream>
 #include <utility>
@@ -119,6 +121,8 @@ private:
   std::string product(Sides sides, ScalarKind kind);
   std::string controlFlow(Sides sides, ScalarKind kind);
   std::string pipeline(Sides sides, ScalarKind kind);
+  /// A pipeline whose right factor is its tile, in a loop that runs twice.
+  std::string largeProduct(Sides sides, ScalarKind kind);
   /// The call of `kdsl.tiles`, and the tile of the variable `step`.
   std::pair<std::string, Formula> tiles(Sides sides, const std::string &step);
   void store(const Variable &variable);
@@ -130,7 +134,7 @@ private:
   Steps steps;
   std::string body;
   int names = 0, depth = 1, budget = 0;
-  bool isInPipeline = false;
+  bool isInPipeline = false, takesTiles = false;
 };
 } // namespace
 
@@ -349,9 +353,10 @@ std::string Generator::pipeline(Sides sides, ScalarKind kind) {
     }
     std::string a =
         chance(70) ? factors[0].name : make(factors[0].sides, program.element);
-    std::string b =
-        chance(80) ? factors[1].name : make(factors[1].sides, program.element);
-    assign(sum, text("kdsl.mma(", a, ", ", b, ", ", sum, ")"),
+    std::string b = takesTiles || chance(80)
+                        ? factors[1].name
+                        : make(factors[1].sides, program.element);
+    assign(sum, text("kdsl.mma(", a, ", ", b, ", ", sum, ", tf32=True)"),
            [=](State &state) {
              return multiplyAdd(state[a], state[b], state[sum]);
            });
@@ -366,6 +371,22 @@ std::string Generator::pipeline(Sides sides, ScalarKind kind) {
     }
   });
   return define(sides, kind, sum, [=](State &state) { return state[sum]; });
+}
+
+std::string Generator::largeProduct(Sides sides, ScalarKind kind) {
+  budget = 0;
+  takesTiles = true;
+  std::string name = leaf(sides, sumKind());
+  line("for _ in range(two):");
+  Steps inner = block([&] {
+    std::string next = pipeline(sides, sumKind());
+    assign(name, next, [=](State &state) { return state[next]; });
+  });
+  steps.emplace_back([=](State &state) {
+    runAll(inner, state);
+    runAll(inner, state);
+  });
+  return define(sides, kind, name, [=](State &state) { return state[name]; });
 }
 
 /// Atomic additions show an element that is visited twice.
@@ -395,9 +416,22 @@ void Generator::run() {
   for (int i = 0; i < 3; ++i)
     lengths.push_back(std::min(longest, chance(85) ? 16 << between(0, 2)
                                                    : 1 << between(0, 3)));
+  // Only such products reach the widest instructions, and several panels of a
+  // tile. The sum has 64 to 256 rows, and the tiles take at most 32 KiB.
+  std::optional<Sides> large;
+  if (program.groupSize > 64 && chance(30)) {
+    large = {64 << between(0, 2), 16 << between(0, 4)};
+    large->rows =
+        std::min(large->rows, program.groupSize * 128 / large->columns);
+    large->rows = std::min(large->rows, (1 << 15) / large->columns);
+    unsigned deepest =
+        (32 << 10) / (large->rows + large->columns) / sizeOf(program.element);
+    lengths = {
+        int(std::clamp(std::bit_floor(deepest) >> between(0, 2), 8U, 256U))};
+  }
   for (int i = 0; i < 2; ++i) {
     auto extent = [&] {
-      return chance(75) ? 16 * between(2, 9) : between(0, 90);
+      return chance(75) ? 16 * between(2, large ? 24 : 9) : between(0, 90);
     };
     int rows = extent(), columns = extent();
     program.inputs.push_back(
@@ -408,6 +442,12 @@ void Generator::run() {
   for (int count = between(1, 2); count > 0; --count) {
     budget = between(1, 5);
     Variable result{"", {pick(lengths), pick(lengths)}, anyKind()};
+    if (large) {
+      result.sides = *large;
+      result.name = largeProduct(result.sides, result.kind);
+      store(result);
+      break;
+    }
     result.name = make(result.sides, result.kind);
     store(result);
   }

@@ -22,6 +22,19 @@ Contest longFft(const Setting &);
 Contest kdeOfOne(const Setting &);
 Contest kdeOfThree(const Setting &);
 
+// The matrix cores.
+struct CoreProduct {
+  ScalarKind factor;
+  /// What a GPU gets unless the user gives a size.
+  int64_t rows, inner, columns, batches = 1;
+  /// As in BLAS, but for C's order: "NT" is a @ b.T.
+  std::array<char, 3> transposes = {"NT"};
+};
+Contest coreProduct(const Setting &, CoreProduct);
+Contest libraryAttention(const Setting &, bool isCausal, int64_t headSize);
+Contest gemmExample(const Setting &);
+Contest attentionExample(const Setting &);
+
 // Single kernels.
 Contest saxpy(const Setting &);
 Contest tiledMatmul(const Setting &);
@@ -38,6 +51,7 @@ Contest tiledKde(const Setting &);
 
 // What the host waits for.
 Contest compileMatmul(const Setting &);
+Contest firstGemm(const Setting &);
 Contest launchSaxpy(const Setting &);
 Contest launchSum(const Setting &);
 

@@ -3,7 +3,6 @@
 #include "Data.h"
 
 #include <cmath>
-#include <random>
 
 using namespace kdsl;
 using namespace kdsl::bench;
@@ -70,17 +69,6 @@ Contest bench::tiledMatmul(const Setting &setting) {
   contest.accesses =
       1.0 * product.c.size() * (groupsFor(product.inner, 16) * (4 + 32) + 1);
   return withKernels(contest, product.job(), product.tiledLaunch());
-}
-
-/// Starts the kernel's total at a new number, too small to matter, so that no
-/// cache in memory or on disk knows the source or the code.
-static std::string withFreshConstant(std::string source,
-                                     std::string_view start) {
-  size_t place = source.find(start);
-  if (place == std::string::npos)
-    throw Error(Error::Kind::Source, "the kernel lacks " + std::string(start));
-  return source.replace(place + start.find('0'), 1,
-                        std::to_string(std::random_device()()) + ".0e-30");
 }
 
 Contest bench::compileMatmul(const Setting &setting) {

@@ -76,13 +76,11 @@ static Contest sumsAlong(const Setting &setting, std::array<int64_t, 2> shape,
   auto addSteps = [=](PlanBuilder &builder) {
     planReduce(builder, x, sums, Operation::sum(), axis);
   };
-  Contest contest = {.size = describe({rows, columns}, "float32"),
-                     .bytes = 4.0 * (x.size() + count),
-                     .ours = plansFor(setting, job, addSteps)};
-  if (isCuda(setting.device))
-    contest.peers.push_back(
-        {"PyTorch", [=] { return torchSums(job, x.shape(), axis, seed); }});
-  return contest;
+  return {.size = describe({rows, columns}, "float32"),
+          .bytes = 4.0 * (x.size() + count),
+          .ours = plansFor(setting, job, addSteps),
+          .peers = torchPeer("PyTorch", job, "sums",
+                             {rows, columns, axis, int64_t(seed)})};
 }
 
 Contest bench::rowSums(const Setting &setting) {

@@ -17,7 +17,7 @@ using namespace kdsl::bench;
 
 namespace {
 
-/// Runs torch_sums.py, which ends when its input does.
+/// Runs torch_peers.py, which ends when its input does.
 class Child {
 public:
   explicit Child(std::string device) {
@@ -31,9 +31,10 @@ public:
     for (int standard : {STDIN_FILENO, STDOUT_FILENO})
       posix_spawn_file_actions_adddup2(&actions, ends[1], standard);
     std::string python = "python3", flag = "-c",
-                script = sourceOf("torch_sums.py");
-    char *arguments[] = {python.data(), flag.data(), script.data(),
-                         device.data(), nullptr};
+                script = sourceOf("torch_peers.py"),
+                kernels = sourceOf("triton_kernels.py");
+    char *arguments[] = {python.data(), flag.data(),    script.data(),
+                         device.data(), kernels.data(), nullptr};
     int error = posix_spawnp(&process, python.c_str(), &actions, nullptr,
                              arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
@@ -81,25 +82,41 @@ private:
 
 } // namespace
 
-Contender bench::torchSums(const Job &job, const Shape &shape, int axis,
-                           uint64_t seed) {
+static Contender inPyTorch(const Job &job, std::string work,
+                           const std::vector<int64_t> &arguments) {
   // One serves all benchmarks, since PyTorch takes seconds to start.
   static const Child child(job.device().info().id);
+  static int prepared = 0;
   child.requirePyTorch();
-  child.tell("prepare", shape[0], shape[1], axis, seed);
-  child.readLine();
+  for (int64_t argument : arguments)
+    work += " " + std::to_string(argument);
+  int number = prepared++;
+  child.tell("prepare", number, work);
+  if (std::string answer = child.readLine(); answer != "ready")
+    throw Error(Error::Kind::NoDevice, answer);
 
-  Contender contender = contenderFor(job, [sums = job.output] {
-    std::vector<std::byte> bytes(sums.buffer().size());
-    child.tell("result");
+  Contender contender = contenderFor(job, [number, output = job.output] {
+    std::vector<std::byte> bytes(output.buffer().size());
+    child.tell("result", number);
     child.read(bytes);
-    sums.writeBytes(bytes);
+    output.writeBytes(bytes);
   });
-  contender.time = Stopwatch([](int repeats, double lead) {
-    child.tell("time", repeats, lead);
+  contender.time = Stopwatch([number](int repeats, double lead) {
+    child.tell("time", number, repeats, lead);
     Stopwatch::Times times = {};
     std::istringstream(child.readLine()) >> times.device >> times.host;
     return times;
   });
   return contender;
+}
+
+std::vector<Contest::Entry> bench::torchPeer(std::string name, const Job &job,
+                                             std::string work,
+                                             std::vector<int64_t> arguments) {
+  if (!isCuda(job.device()))
+    return {};
+  return {{std::move(name),
+           [job, work = std::move(work), arguments = std::move(arguments)] {
+             return inPyTorch(job, work, arguments);
+           }}};
 }

@@ -6,6 +6,7 @@
 #include <bit>
 #include <climits>
 #include <cstdlib>
+#include <map>
 
 using namespace kdsl;
 using namespace kdsl::bench;
@@ -167,6 +168,56 @@ Work bench::cublasMatmul(const Array<float> &a, const Array<float> &b,
     cublas("cublasSgemm_v2", asIs, asIs, columns, rows, inner, &one,
            b.address(), columns, a.address(), inner, &zero, c.address(),
            columns);
+  };
+}
+
+/// Its `cudaDataType`.
+static int cudaTypeOf(const AnyArray &array) {
+  using enum ScalarKind;
+  return std::map<ScalarKind, int>{{Float32, 0}, {Float64, 1}, {Float16, 2},
+                                   {Int8, 3},    {Int32, 10},  {BFloat16, 14}}
+      .at(array.element().scalar());
+}
+
+Work bench::cublasOnCores(const AnyArray &a, const AnyArray &b,
+                          const AnyArray &c) {
+  using enum ScalarKind;
+  static constexpr double wideScales[] = {1, 0};
+  static constexpr float scales[] = {1, 0};
+  static constexpr int32_t integerScales[] = {1, 0};
+  // The values of `cublasComputeType_t`.
+  int compute = 68;
+  const void *alpha = &scales[0], *beta = &scales[1];
+  if (a.element() == Float64)
+    std::tie(compute, alpha, beta) = std::tuple(70, wideScales, wideScales + 1);
+  else if (a.element() == Int8)
+    std::tie(compute, alpha, beta) =
+        std::tuple(72, integerScales, integerScales + 1);
+  else if (a.element() == Float32)
+    compute = 77;
+
+  auto describe = [](const AnyArray &x) {
+    bool isTransposed = x.strides()[2] != 1;
+    return std::tuple(isTransposed ? transposed : asIs, cudaTypeOf(x),
+                      narrow(x.strides()[isTransposed ? 2 : 1]),
+                      x.shape()[1] * x.shape()[2]);
+  };
+  int batches = narrow(c.shape()[0]), rows = narrow(c.shape()[1]),
+      columns = narrow(c.shape()[2]), inner = narrow(a.shape()[2]);
+  return [=, ofA = describe(a), ofB = describe(b), ofC = describe(c),
+          &cublas = Cublas::on(a.device())] {
+    constexpr int anyAlgorithm = -1;
+    auto [opA, typeA, pitchA, strideA] = ofA;
+    auto [opB, typeB, pitchB, strideB] = ofB;
+    auto [opC, typeC, pitchC, strideC] = ofC;
+    if (batches == 1)
+      return cublas("cublasGemmEx", opB, opA, columns, rows, inner, alpha,
+                    b.address(), typeB, pitchB, a.address(), typeA, pitchA,
+                    beta, c.address(), typeC, pitchC, compute, anyAlgorithm);
+    cublas("cublasGemmStridedBatchedEx", opB, opA, columns, rows, inner, alpha,
+           b.address(), typeB, pitchB, strideB, a.address(), typeA, pitchA,
+           strideA, beta, c.address(), typeC, pitchC, strideC, batches, compute,
+           anyAlgorithm);
   };
 }
 

@@ -31,15 +31,20 @@ Work cubSort(const Array<uint32_t> &keys, const Array<uint32_t> &sorted);
 Work cublasTranspose(const Array<float> &x, const Array<float> &out);
 Work cublasMatmul(const Array<float> &a, const Array<float> &b,
                   const Array<float> &c);
+/// Of batches, whose matrices may be transposed views. It takes float32 for
+/// tf32.
+Work cublasOnCores(const AnyArray &a, const AnyArray &b, const AnyArray &c);
 Work cublasGemv(const Array<float> &a, const Array<float> &x,
                 const Array<float> &y);
 
 /// Transforms each row of a complex64 matrix.
 Work cufftRows(const AnyArray &x, const AnyArray &out);
 
-/// Sums the random matrix of `seed`. A new contender replaces the last.
-Contender torchSums(const Job &job, const Shape &shape, int axis,
-                    uint64_t seed);
+/// As `cudaPeer`, for a method of `Peers` in torch_peers.py. Only the last two
+/// that were prepared can run.
+std::vector<Contest::Entry> torchPeer(std::string name, const Job &job,
+                                      std::string work,
+                                      std::vector<int64_t> arguments);
 
 } // namespace kdsl::bench
 

@@ -51,6 +51,10 @@ struct Instruction {
 
 /// The faster ones come first.
 llvm::ArrayRef<Instruction> instructions();
+/// wgmma, by which four waves compute 64 rows and up to 256 columns. `name` is
+/// its list of types, and `operands` has one wave's share of 8 columns. The
+/// right factor is in shared memory.
+llvm::ArrayRef<Instruction> warpgroupInstructions();
 
 } // namespace kdsl::matrix
 

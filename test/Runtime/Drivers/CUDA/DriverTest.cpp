@@ -9,7 +9,7 @@ using namespace kdsl;
 TEST(Cuda, PassesOverAGpuThatWeCannotCompileFor) {
   DeviceInfo info = Device::open("cuda").info();
   EXPECT_EQ(info.id, "cuda:1");
-  EXPECT_EQ(info.target, "sm_90");
+  EXPECT_EQ(info.target, "sm_90a");
   EXPECT_TRUE(info.driver.starts_with("CUDA 12.4 (/")) << info.driver;
   EXPECT_ERROR(NoDevice, "cannot compile for sm_61", Device::open("cuda:0"));
 }

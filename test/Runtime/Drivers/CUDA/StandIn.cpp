@@ -103,6 +103,8 @@ UNSUPPORTED(cuModuleUnload)
 UNSUPPORTED(cuModuleGetFunction)
 UNSUPPORTED(cuFuncGetAttribute)
 UNSUPPORTED(cuFuncSetAttribute)
+UNSUPPORTED(cuTensorMapEncodeTiled)
 UNSUPPORTED(cuLaunchKernel)
+UNSUPPORTED(cuLaunchKernelEx)
 // NOLINTEND(readability-identifier-naming)
 }

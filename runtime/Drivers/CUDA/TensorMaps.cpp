@@ -1,0 +1,76 @@
+#include "TensorMaps.h"
+
+#include <bit>
+#include <cstring>
+
+using namespace kdsl;
+using namespace kdsl::rt;
+using namespace kdsl::rt::cuda;
+
+/// False if TMA cannot take the array. The kernel then copies it by itself.
+static bool encode(void *encoded, const TensorMap &map,
+                   std::span<void *const> parameters) {
+  auto read = [&](TensorMap::Value value) {
+    if (value.isParameter)
+      std::memcpy(&value.number, parameters[value.number], sizeof(int64_t));
+    return uint64_t(value.number);
+  };
+  uint64_t base = read({map.base, true}), length = read(map.length),
+           lines = read(map.lines),
+           pitch = lines == 1 ? 16 : read(map.pitch) * map.elementBytes;
+  if (base % 16 || pitch % 16 || pitch == 0 || pitch >> 40 ||
+      std::min(length, lines) == 0 ||
+      std::max(length, lines) > TensorMap::maxExtent)
+    return false;
+
+  // CUDA's numbers for the unsigned integers, by their size.
+  constexpr int types[] = {0, 1, 2, 4};
+  constexpr int promotesTo256Bytes = 3;
+  const uint64_t extents[] = {length, lines, TensorMap::planeCounts[0],
+                              TensorMap::planeCounts[1]},
+                 strides[] = {pitch, TensorMap::planeStrides[0],
+                              TensorMap::planeStrides[1]};
+  const uint32_t box[] = {map.boxLength, map.boxLines, 1, 1},
+                 steps[] = {1, 1, 1, 1};
+  int swizzle = std::countr_zero(map.boxLength * map.elementBytes / 16);
+  return Api::get().tensorMapEncodeTiled(
+             encoded, types[std::countr_zero(map.elementBytes) % 4], 4, base,
+             extents, strides, box, steps, /*interleave=*/0, swizzle,
+             promotesTo256Bytes, /*fill=*/0) == Result::Success;
+}
+
+/// The parameters go one by one, since only the driver knows where it wants a
+/// parameter of so large an alignment.
+Result cuda::launchWithTensorMaps(Function function,
+                                  const PtxPreamble *preamble,
+                                  const LaunchRequest *request) {
+  std::vector<void *> parameters;
+  parameters.reserve(preamble->parameterBytes.size() + 1);
+  size_t offset = 0;
+  for (size_t size : preamble->parameterBytes) {
+    offset = (offset + size - 1) & -size;
+    parameters.push_back(const_cast<std::byte *>(&request->arguments[offset]));
+    offset += size;
+  }
+
+  struct alignas(TensorMap::alignment) Encoded {
+    uint32_t words[TensorMap::bytes / 4];
+  };
+  std::vector<Encoded> maps(preamble->tensorMaps.size() + 1);
+  for (size_t i = 0; i + 1 < maps.size(); ++i)
+    if (encode(&maps[i], preamble->tensorMaps[i], parameters))
+      maps.back().words[0] |= 1 << i;
+  parameters.push_back(maps.data());
+
+  // Such a kernel sets itself up, and only then waits for the one before it.
+  LaunchAttribute overlaps{LaunchAttribute::ProgrammaticStreamSerialization,
+                           {1}};
+  LaunchSettings settings{request->grid,
+                          {request->block[0] + preamble->copierThreads, 1, 1},
+                          preamble->dynamicSharedBytes,
+                          request->stream,
+                          &overlaps,
+                          1};
+  return Api::get().launchKernelEx(&settings, function, parameters.data(),
+                                   nullptr);
+}
