@@ -16,15 +16,19 @@ kdsl_add_component(transforms PCH mlir SOURCES
   Matrix/Copier.cpp
   Matrix/ForEach.cpp
   Matrix/GroupBuilder.cpp
+  Matrix/HopperLowering.cpp
   Matrix/Instructions.cpp
   Matrix/Layout.cpp
   Matrix/LayoutPlan.cpp
   Matrix/LowerMatrices.cpp
+  Matrix/MatrixLowering.cpp
   Matrix/Movement.cpp
   Matrix/Multiply.cpp
   Matrix/Pipeline.cpp
+  Matrix/PrepareForHopper.cpp
   Matrix/Product.cpp
   Matrix/Reduce.cpp
+  Matrix/Schedule.cpp
   Matrix/Slice.cpp
   Matrix/Storage.cpp
   Matrix/TileCopy.cpp

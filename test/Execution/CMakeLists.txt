@@ -23,6 +23,7 @@ kdsl_add_test_program(kdsl-execution-tests
   Numbers/Promotion.cpp
   Numbers/Tables.cpp
   Output.cpp
+  Pipelines.cpp
   Programs.cpp
   RandomNumbers.cpp
   Records.cpp
@@ -37,4 +38,4 @@ kdsl_add_device_tests(execution kdsl-execution-tests
                       ActiveLanes.* Atomics.* Casts.* Groups.* Matrices.* Ordering.* Wave*)
 add_test(NAME execution-check
          COMMAND kdsl-execution-tests --device cpu:check --gtest_brief=1
-                 --gtest_filter=ConstantTables.*:Fields.*:Matrices.*:Programs.*:Rows.*:Slices.*:Views.*)
+                 --gtest_filter=ConstantTables.*:Fields.*:Matrices.*:Pipelines.*:Programs.*:Rows.*:Slices.*:Views.*)

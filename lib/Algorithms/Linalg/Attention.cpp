@@ -71,7 +71,8 @@ bool Tiling::fitWarpgroups(const PlanBuilder &builder, const Tuning &tuning,
   queries = std::max<int64_t>(coverExtent(queries, 256), 64);
   groupSize = 2 * queries;
   // Two stages must fit beside the queries, and the scores beside the total.
-  int64_t mostKeys = std::max(keySize, valueSize) > 128 ? 64 : 128;
+  int64_t mostKeys =
+      std::max(keySize, valueSize) > 128 || queries > 128 ? 64 : 128;
   keys = coverExtent(tuning.choose("keys", mostKeys, {32, 64, 128}), mostKeys);
   return groupSize <= builder.limits().groupSize &&
          builder.limits().sharedBytes ==

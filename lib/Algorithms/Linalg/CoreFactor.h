@@ -11,8 +11,10 @@ namespace kdsl::planning {
 
 class CoreFactor {
 public:
-  /// `input` has two axes or more.
-  CoreFactor(const DeviceInfo &device, const Input &input, bool sumsOverLast);
+  /// `input` has two axes or more, and each of its elements has that many
+  /// `uses`.
+  CoreFactor(const DeviceInfo &device, const Input &input, bool sumsOverLast,
+             int64_t uses);
 
   /// 0 if it is fast as it is.
   int64_t packedElements() const {

@@ -83,21 +83,28 @@ static Preference preferLargest(const ProductSize &size, int64_t units,
 }
 
 /// In cycles of an H100. A step, which takes 128 bytes along k, waits either
-/// for the cores or for the L2 cache. Split-K costs a second launch, and the
-/// partial sums' way to the cache and back.
+/// for the cores or for TMA, to which a line outside the array costs as much as
+/// two inside. Split-K costs a second launch, and the partial sums' way to the
+/// cache and back.
 static double estimateOnHopper(const ProductSize &size, int64_t units,
                                int64_t bytes, const Preference &tile) {
   int64_t tiles = size.tiles(tile.rows, tile.columns) * tile.splits,
           steps = ceilDiv(size.k * bytes, 128 * tile.splits);
   double elements = tile.rows * tile.columns,
-         lines = std::min(tile.rows, size.rows) +
-                 std::min(tile.columns, size.columns),
-         bytesPerCycle = tiles < units / 2 ? 64 : 48;
-  double step = std::max(elements / (bytes == 8 ? 8 : 32),
-                         64 + lines * 128 / bytesPerCycle);
+         lines = 2 * (tile.rows + tile.columns) -
+                 std::min(tile.rows, size.rows) -
+                 std::min(tile.columns, size.columns);
+  double onCores =
+      bytes < 8 ? elements / 32 : elements / (elements < 128 * 128 ? 7 : 8);
+  double step = std::max(onCores, 64 + lines * (tiles < units / 2 ? 2 : 2.4));
+  double fromMemory =
+      double(size.batches) * (size.rows + size.columns) * size.k * bytes / 1800;
   double splitting =
       tile.splits == 1 ? 0 : 4000 + size.elements() * tile.splits / 200.0;
-  return ceilDiv(tiles, units) * (steps * step + elements / 12) + splitting;
+  // Of two tiles that both wait for memory, the one with time to spare is
+  // better.
+  double own = ceilDiv(tiles, units) * (steps * step + elements / 12);
+  return std::max(own, fromMemory + own / 16) + splitting;
 }
 
 static Preference preferOnHopper(const ProductSize &size, int64_t units,
@@ -109,7 +116,14 @@ static Preference preferOnHopper(const ProductSize &size, int64_t units,
                                {128, 64},
                                {64, 128},
                                {64, 64},
-                               {64, 32}})
+                               {64, 32},
+                               {32, 128},
+                               {32, 64},
+                               {16, 128},
+                               {16, 64},
+                               {128, 32},
+                               {128, 16},
+                               {64, 16}})
     for (int64_t most = units / size.tiles(rows, columns);
          int64_t splits : {int64_t(1), most / 2, most})
       if (Preference tile = {rows, columns, splits};
@@ -164,7 +178,8 @@ std::optional<CoreTiling> CoreTiling::choose(const PlanBuilder &builder,
   tiling.band = choose("band", onHopper ? 16 : 8, {1, 8}, 1, 64);
   tiling.groupSize =
       onHopper
-          ? (tiling.rows * tiling.columns < 128 * 128 ? 128 : 256)
+          ? (tiling.rows * tiling.columns < (bytes < 8 ? 128 : 64) * 128 ? 128
+                                                                         : 256)
           : std::clamp<int64_t>(tiling.rows * tiling.columns / 16, 64, 256);
 
   // Split-K fills idle compute units, while each split has several steps.

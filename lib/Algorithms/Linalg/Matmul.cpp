@@ -247,8 +247,8 @@ static bool addOnCores(PlanBuilder &builder, const Product &product,
     return false;
   const DeviceInfo &device = builder.device().info();
   ProductSize size = product.size();
-  CoreFactor a(device, product.a.input, product.a.sumsOverLast),
-      b(device, product.b.input, product.b.sumsOverLast);
+  CoreFactor a(device, product.a.input, product.a.sumsOverLast, size.columns),
+      b(device, product.b.input, product.b.sumsOverLast, size.rows);
   bool canGain = hasCoresFor(device, type.scalar(), product.tf32) &&
                  isWorthPacking(size, a.packedElements() + b.packedElements());
   std::optional<CoreTiling> tiling =

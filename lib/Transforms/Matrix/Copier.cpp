@@ -96,33 +96,3 @@ void Copier::settle(func::FuncOp kernel, uint64_t limit) {
   for (TileRing &ring : all)
     ring.settle();
 }
-
-/// The result of `loop` that `op` adds to in each step, if nothing else in the
-/// loop touches that sum.
-static Value findCarriedSum(ir::MatrixMmaOp op, scf::WhileOp loop,
-                            const LayoutPlan &plan) {
-  auto sum = dyn_cast<BlockArgument>(op.getSum());
-  if (op->getParentOp() != loop || !op->hasOneUse() ||
-      op->use_begin()->getOwner() != loop.getYieldOp() || !sum ||
-      sum.getOwner() != loop.getAfterBody() || !sum.hasOneUse())
-    return nullptr;
-  Value tested = loop.getBeforeArguments()[op->use_begin()->getOperandNumber()],
-        result = loop.getResult(sum.getArgNumber());
-  const Layout &layout = plan.of(op).sum;
-  return loop.getConditionOp().getArgs()[sum.getArgNumber()] == tested &&
-                 tested.hasOneUse() && plan.of(tested) == layout &&
-                 plan.of(result) == layout
-             ? result
-             : nullptr;
-}
-
-Values matrix::findOverlappedSums(ir::NextTilesOp op, const LayoutPlan &plan) {
-  auto loop = cast<scf::WhileOp>(op->getParentOp());
-  Values sums;
-  loop.walk([&](ir::MatrixMmaOp mma) {
-    bool canOverlap =
-        plan.of(mma).left.isWarpgroup && !elementOf(mma.getLeft()).isFloat(8);
-    sums.push_back(canOverlap ? findCarriedSum(mma, loop, plan) : nullptr);
-  });
-  return llvm::is_contained(sums, nullptr) ? Values() : sums;
-}

@@ -25,10 +25,6 @@ private:
   llvm::MapVector<mlir::Operation *, std::unique_ptr<TileRing>> rings;
 };
 
-/// The results of the loop round `op` whose products may still run while the
-/// next step begins. Empty unless that holds for all of the loop's products.
-Values findOverlappedSums(ir::NextTilesOp op, const LayoutPlan &plan);
-
 } // namespace kdsl::matrix
 
 #endif // KDSL_TRANSFORMS_MATRIX_COPIER_H

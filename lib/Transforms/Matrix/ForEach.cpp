@@ -9,7 +9,8 @@
 //         for each turn:
 //             read a few neighbours, and run the body on each
 //
-// Both loops run at run time, which also spares LLVM most copies of the body.
+// The loop over the rounds runs at run time, which spares LLVM most copies of
+// the body.
 
 #include "Operations.h"
 
@@ -128,11 +129,12 @@ void matrix::forEachInRows(GroupBuilder &b, ir::MatrixMapOp op,
                         stored);
               });
         ir::WaveBarrierOp::create(b);
-        b.emitLoop(b.constant(0), 1 << turns.size(), {},
-                   [&](Value turn, ValueRange) {
-                     runTurn(round, turn);
-                     return Values();
-                   });
+        if (isStraight)
+          for (unsigned turn : llvm::seq(1U << turns.size()))
+            runTurn(round, b.constant(turn));
+        else
+          b.emitRolledLoop(b.constant(0), 1 << turns.size(),
+                           [&](Value turn) { runTurn(round, turn); });
         ir::WaveBarrierOp::create(b);
         return Values();
       });

@@ -4,6 +4,7 @@
 
 #include "kdsl/Dialect/Attributes.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -96,6 +97,22 @@ Values GroupBuilder::emitLoop(Value first, unsigned count, ValueRange state,
   auto loop = scf::WhileOp::create(*this, ValueRange(initial).getTypes(),
                                    initial, test, step);
   return loop.getResults().drop_front();
+}
+
+void GroupBuilder::emitRolledLoop(Value first, unsigned count,
+                                  function_ref<void(Value)> body) {
+  emitLoop(first, count, {}, [&](Value turn, ValueRange) {
+    body(turn);
+    return Values();
+  });
+  if (machine.chip.vendor != Chip::Vendor::NVIDIA)
+    return;
+  auto never = LLVM::LoopUnrollAttr::get(getContext(), getBoolAttr(true), {},
+                                         {}, {}, {}, {}, {});
+  std::prev(getInsertionPoint())
+      ->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       getContext(), {}, {}, {}, never, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}, {}));
 }
 
 Values GroupBuilder::inlineBody(Region &body, ValueRange arguments) {

@@ -58,6 +58,10 @@ public:
   Values
   emitLoop(mlir::Value first, unsigned count, mlir::ValueRange state,
            llvm::function_ref<Values(mlir::Value, mlir::ValueRange)> body);
+  /// The same without a state. On NVIDIA it is never unrolled, since each copy
+  /// of a rare path's body delays the first launch.
+  void emitRolledLoop(mlir::Value first, unsigned count,
+                      llvm::function_ref<void(mlir::Value)> body);
   /// Copies a body of one block to here, and gives what it yields.
   Values inlineBody(mlir::Region &body, mlir::ValueRange arguments);
 

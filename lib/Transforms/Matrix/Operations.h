@@ -21,13 +21,14 @@ Values packFactor(GroupBuilder &b, const Instruction &instruction,
                   const Elements &factor, Index first,
                   ArrayRef<Index> registers);
 
-/// Starts the wgmma instructions of `product`, and counts their `chains`.
-/// Unless the factors are 8-bit floats, nothing may use the result before
-/// `awaitSums`. `left` is stored if the product's reader says so.
-Fragment multiplyOnWarpgroups(GroupBuilder &b, const Product &product,
-                              const std::variant<Stored, Elements> &left,
-                              const Stored &right, Fragment sum,
-                              unsigned &chains);
+/// Starts the wgmma instructions of `product`. Unless it awaits its chains,
+/// nothing may use the result before `awaitSums`. Just before each chain, the
+/// registers that it reads pass through `beforeChain`.
+Fragment
+multiplyOnWarpgroups(GroupBuilder &b, const Product &product,
+                     const std::variant<Stored, Elements> &left,
+                     const Stored &right, Fragment sum,
+                     llvm::function_ref<Values(mlir::ValueRange)> beforeChain);
 Fragment awaitSums(GroupBuilder &b, const Fragment &sum);
 /// Allocates room for a left factor, and writes it there.
 Stored storeForWarpgroups(GroupBuilder &b, const Fragment &left);
@@ -49,6 +50,9 @@ bool gainsFromRows(ir::MatrixMapOp op, const Layout &layout,
 /// Runs the body of `op` so that neighbouring lanes have neighbouring elements
 /// of a row. It uses the shared memory above `b.top`.
 void forEachInRows(GroupBuilder &b, ir::MatrixMapOp op, const Fragment &input);
+
+/// Rewrites products and loops into the forms that wgmma and ptxas like.
+void prepareForHopper(mlir::func::FuncOp kernel);
 
 bool writesGlobalMemory(mlir::Operation *op);
 

@@ -163,7 +163,14 @@ void Product::shareAmongWarpgroups(ir::MatrixMmaOp op) {
   left.isWarpgroup = suitsWarpgroups(op.getLeft(), columnBits);
   bool isOneChain = !(sum.registers() & ~chainColumns & ~shapeOf(64, 1)) &&
                     inner <= chainDepth;
-  storesLeft = !left.isWarpgroup && !(isOneChain && hasFreshLeft(op));
+  // ptxas cannot spill what a running wgmma uses, and fails if that is too
+  // much.
+  unsigned room = machine.itemBits < 9 ? 184 : 64,
+           sums = 1 << std::popcount(sum.registers()),
+           words = (inner + 1) >> (runBits - 1);
+  awaitsChains = addsApart || sums > room;
+  storesLeft = !left.isWarpgroup &&
+               !(isOneChain && sums + words <= room && hasFreshLeft(op));
 }
 
 /// Each item gets a thread tile. On a GPU it is as square as can be, and comes

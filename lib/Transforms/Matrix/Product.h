@@ -29,6 +29,12 @@ struct Product {
   bool isOnWarpgroups() const { return right.isWarpgroup; }
   /// Whether the left factor is first copied to shared memory, for wgmma.
   bool storesLeft = false;
+  /// Whether each chain of wgmma ends before the next begins.
+  bool awaitsChains = false;
+  /// Whether the items can go on to other work while it runs.
+  bool canRunOn() const {
+    return isOnWarpgroups() && !awaitsChains && !storesLeft;
+  }
   /// The columns that one wgmma covers, and the bits of the summed axis that
   /// one chain of them does.
   Index chainColumns = 0, chainDepth = 0;

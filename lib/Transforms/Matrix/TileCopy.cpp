@@ -234,28 +234,26 @@ void matrix::copyElements(GroupBuilder &b, ir::TilesOp source, Place corner,
   Bits turns = bitsOf(layout.registers());
   Place own = b.locateItem(layout.items);
   Offset ownPlace = b.spreadItem(storage.placesOf(layout.items));
-  b.emitLoop(
-      b.opaqueZero(), 1 << turns.size(), {}, [&](Value turn, ValueRange) {
-        Place place = b.locate(turn, turns);
-        Values conditions;
-        for (auto [index, start, mine, extent] :
-             llvm::zip(place, corner, own, source.getExtents())) {
-          index = arith::AddIOp::create(
-              b, arith::AddIOp::create(b, start, index), mine);
-          conditions.append({b.compare(sgt, index, b.constant(-1)),
-                             b.compare(slt, index, extent)});
-        }
-        Offset offset =
-            b.join(ownPlace, b.spreadBits(turn, storage.placesOf(turns)));
-        Value cell = b.advance(buffer, offset.value, bytesOf(element));
-        auto copy = [&] {
-          Value address = ir::ElementOp::create(
-              b, source.getName(), source.getBase(), place, ArrayRef{0, 1},
-              source.getExtents(), source.getStrides(), bytesOf(element));
-          b.storeUnits(b.loadUnits(address, element, 1), cell);
-        };
-        b.emitIf(b.all(conditions), copy,
-                 [&] { b.storeUnits(b.zero(element), cell); });
-        return Values();
-      });
+  b.emitRolledLoop(b.opaqueZero(), 1 << turns.size(), [&](Value turn) {
+    Place place = b.locate(turn, turns);
+    Values conditions;
+    for (auto [index, start, mine, extent] :
+         llvm::zip(place, corner, own, source.getExtents())) {
+      index = arith::AddIOp::create(b, arith::AddIOp::create(b, start, index),
+                                    mine);
+      conditions.append({b.compare(sgt, index, b.constant(-1)),
+                         b.compare(slt, index, extent)});
+    }
+    Offset offset =
+        b.join(ownPlace, b.spreadBits(turn, storage.placesOf(turns)));
+    Value cell = b.advance(buffer, offset.value, bytesOf(element));
+    auto copy = [&] {
+      Value address = ir::ElementOp::create(
+          b, source.getName(), source.getBase(), place, ArrayRef{0, 1},
+          source.getExtents(), source.getStrides(), bytesOf(element));
+      b.storeUnits(b.loadUnits(address, element, 1), cell);
+    };
+    b.emitIf(b.all(conditions), copy,
+             [&] { b.storeUnits(b.zero(element), cell); });
+  });
 }

@@ -79,7 +79,7 @@ TileRing::TileRing(GroupBuilder &b, ir::NextTilesOp op, const LayoutPlan &plan,
   barriers =
       b.allocateApart((Start * maxStages + 1) * mbarrierBytes, mbarrierBytes);
   variables = b.allocateLocal(Variables, 4);
-  for (Variable variable : {Stage, Parity, StartParity, Held})
+  for (Variable variable : {Stage, Parity, StartParity, TurnParity, Held})
     set(variable, b.word(variable == Held ? -1 : 0));
   stageCount = arith::ConstantIntOp::create(b, 0, 32);
 }
@@ -93,6 +93,8 @@ void TileRing::settle() {
     ir::InitMbarrierOp::create(b, barrierOf(Full, b.word(stage)), 1);
     ir::InitMbarrierOp::create(b, barrierOf(Empty, b.word(stage)), waves);
   }
+  for (int group = 0; !turns.empty() && 4 * group < int(waves); ++group)
+    ir::InitMbarrierOp::create(b, barrierOf(Turn, b.word(group)), 4);
   if (!startsEarly)
     ir::InitMbarrierOp::create(b, barrierOf(Start, b.word(0)), waves);
 }
@@ -232,23 +234,44 @@ SmallVector<Stored> TileRing::acquire(Value step) {
   return tilesOf(stage);
 }
 
-void TileRing::giveUp(Value stage) {
-  ir::ArriveOp::create(b, barrierOf(Empty, stage));
-}
-
-void TileRing::release(unsigned pending) {
-  if (pending) {
-    ir::WarpgroupWaitOp::create(b, TypeRange(), pending, ValueRange());
-    finish();
+void TileRing::release(bool isStillRead) {
+  if (isStillRead)
     set(Held, get(Stage));
-  } else {
-    giveUp(get(Stage));
-  }
+  else
+    ir::ArriveOp::create(b, barrierOf(Empty, get(Stage)));
   advance();
 }
 
-void TileRing::finish() {
+void TileRing::releaseHeld() {
   Value held = get(Held);
-  b.emitIf(b.compare(sge, held, b.word(0)), [&] { giveUp(held); });
+  b.emitIf(b.compare(sge, held, b.word(0)),
+           [&] { ir::ArriveOp::create(b, barrierOf(Empty, held)); });
   set(Held, b.word(-1));
+}
+
+Value TileRing::getWarpgroup() {
+  Bits images = {0, 0, 1, 2};
+  images.resize(b.machine.itemBits - b.machine.laneBits);
+  return b.resize(b.spreadWave(images).value, b.getI32Type());
+}
+
+/// The first warpgroup waits for the phase before, and so starts with the turn.
+void TileRing::takeTurn() {
+  Value own = getWarpgroup(), parity = get(TurnParity);
+  Value isFirst = b.resize(b.compare(eq, own, b.word(0)), b.getI32Type());
+  turns.push_back(ir::AwaitOp::create(
+      b, barrierOf(Turn, own), arith::XOrIOp::create(b, parity, isFirst)));
+  set(TurnParity, arith::XOrIOp::create(b, parity, b.word(1)));
+}
+
+void TileRing::passTurn() {
+  Value next = arith::AndIOp::create(
+      b, arith::AddIOp::create(b, getWarpgroup(), b.word(1)),
+      b.word((1 << (b.machine.itemBits - warpgroupBits)) - 1));
+  turns.push_back(ir::ArriveOp::create(b, barrierOf(Turn, next)));
+}
+
+void TileRing::dropTurns() {
+  for (Operation *op : std::exchange(turns, {}))
+    op->erase();
 }

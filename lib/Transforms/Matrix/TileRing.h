@@ -31,12 +31,22 @@ public:
   /// Emits the copier's step, where `op` is its copy of the items' op.
   void fill(ir::NextTilesOp op);
 
-  /// These emit the start and the end of the items' step. With `pending` chains
-  /// of wgmma, that gives up the stage of the step before, and `finish` must
-  /// follow the loop and the wait for those chains.
+  /// Emits the start of the items' step.
   SmallVector<Stored> acquire(mlir::Value step);
-  void release(unsigned pending);
-  void finish();
+  /// Emits its end. The stage is given up, unless products still read it. Then
+  /// it is *held* until `releaseHeld`, which must also follow the loop.
+  void release(bool isStillRead);
+  void releaseHeld();
+
+  /// Whether the warpgroups can use the next two. One that has the turn must
+  /// not wait for the others, as it would for the copier's start.
+  bool allowsTurns() const {
+    return startsEarly && b.machine.itemBits > warpgroupBits;
+  }
+  void takeTurn();
+  void passTurn();
+  /// Takes those back, if the loop turns out to hold a barrier.
+  void dropTurns();
 
   /// May change until `settle`, which gives the ring its memory.
   unsigned stages;
@@ -45,8 +55,15 @@ public:
 
 private:
   /// Each thread has these of its own.
-  enum Variable : uint8_t { Stage, Parity, StartParity, Held, Variables };
-  enum Barrier : uint8_t { Full, Empty, Start };
+  enum Variable : uint8_t {
+    Stage,
+    Parity,
+    StartParity,
+    TurnParity,
+    Held,
+    Variables
+  };
+  enum Barrier : uint8_t { Full, Empty, Turn, Start };
 
   mlir::Value get(Variable variable);
   void set(Variable variable, mlir::Value value);
@@ -54,7 +71,7 @@ private:
   SmallVector<Stored> tilesOf(mlir::Value stage);
   void advance();
   void atFirstStep(mlir::Value step, llvm::function_ref<void()> body);
-  void giveUp(mlir::Value stage);
+  mlir::Value getWarpgroup();
   void copy(unsigned number, ir::TilesOp source, mlir::Value step,
             const Stored &target, mlir::Value full);
 
@@ -69,6 +86,7 @@ private:
   ir::SharedArrayOp memory, barriers;
   mlir::arith::ConstantIntOp stageCount;
   mlir::Value variables;
+  SmallVector<mlir::Operation *> turns;
 };
 
 } // namespace kdsl::matrix

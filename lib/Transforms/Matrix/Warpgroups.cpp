@@ -72,7 +72,7 @@ Fragment
 matrix::multiplyOnWarpgroups(GroupBuilder &b, const Product &product,
                              const std::variant<Stored, Elements> &left,
                              const Stored &right, Fragment sum,
-                             unsigned &chains) {
+                             function_ref<Values(ValueRange)> beforeChain) {
   const Instruction &instruction = *product.instruction;
   bool addsApart = right.element.isFloat(8);
   Bits ofSum = product.sumRegisters(), ofLeft = product.leftRegisters();
@@ -100,11 +100,13 @@ matrix::multiplyOnWarpgroups(GroupBuilder &b, const Product &product,
       rightSteps.push_back(
           sharedRight.describe(transposed(k) | (block & columnBits)));
     }
-    ++chains;
+    llvm::append_range(words, initial);
+    Values ready = beforeChain(words);
     return ir::WarpgroupMmaOp::create(
                b, SmallVector(1 << ofSum.size(), sum.at(0).getType()), name,
-               words, sharedLeft ? sharedLeft->address : nullptr,
-               sharedRight.address, initial,
+               ValueRange(ready).drop_back(initial.size()),
+               sharedLeft ? sharedLeft->address : nullptr, sharedRight.address,
+               ValueRange(ready).take_back(initial.size()),
                sharedLeft ? b.getDenseI64ArrayAttr(leftSteps) : nullptr,
                rightSteps, sharedLeft && sharedLeft->isTransposed,
                sharedRight.isTransposed)
@@ -121,13 +123,13 @@ matrix::multiplyOnWarpgroups(GroupBuilder &b, const Product &product,
       bool startsAtZero = addsApart || llvm::all_of(sums, isZero);
       Values results = emitChain(block, listIndices(start, bitsOf(together)),
                                  startsAtZero ? Values() : sums);
-      if (addsApart) {
+      if (addsApart)
         for (auto [result, part, old] :
              llvm::zip_equal(results, await(b, results), sums))
           result = arith::AddFOp::create(b, old, part);
-        // Or LLVM would put off the additions, and keep all the partial sums.
+      // Here this also keeps LLVM from putting those additions off.
+      if (product.awaitsChains)
         results = await(b, results);
-      }
       for (auto [index, result] : llvm::zip_equal(indices, results))
         sum.values[index] = result;
     }

@@ -94,6 +94,21 @@ TEST(Attention, SharedHeadsAndPartialTiles) {
       {.causal = true});
 }
 
+/// With as many keys in a tile as features, both products have one shape, which
+/// ptxas has got wrong.
+TEST(Attention, ManyTilesOfKeys) {
+  Random random;
+  bool isGpu = !isEmulated() && device().info().target != "cpu";
+  for (int64_t size : {64, 128, 256}) {
+    int64_t keys = isGpu ? 1104 : 272;
+    expectAttention(draw(random, ScalarKind::BFloat16,
+                         {1, 1, 1, isGpu ? 1104 : 16, keys, size, size}),
+                    {.causal = size == 256, .scale = 1});
+    if (!isGpu)
+      break;
+  }
+}
+
 TEST(Attention, TheLargestHeadsAndLittleSharedMemory) {
   Random random;
   expectAttention(draw(random, Float64, {1, 1, 1, 65, 17, 256, 256}), {});

@@ -162,6 +162,43 @@ TEST(Matmul, EachTypeOnTheCores) {
     }
 }
 
+/// Large enough to be packed, and on Hopper for each group to take several
+/// tiles.
+TEST(Matmul, AwkwardFactorsArePackedForTheCores) {
+  using enum ScalarKind;
+  if (device().info().target == "cpu")
+    GTEST_SKIP() << "the CPU has no matrix cores";
+  Random random;
+  ScalarKind kinds[] = {BFloat16, Int8, Float8E5M2, Float32, Float16, Float64};
+  for (int round = 0; round < (isEmulated() ? rounds(0, 2) : 24); ++round) {
+    ScalarKind kind = kinds[round % 6], result = kind == Int8      ? Int32
+                                                 : kind == Float64 ? kind
+                                                                   : Float32;
+    int64_t unit = round % 5 ? 1 : 16,
+            rows = unit * (300 / unit) + round * unit,
+            inner = unit * (270 / unit) + unit;
+    AnyArray a = factor(random, kind, {1, rows, inner}),
+             b = factor(random, kind, {2, inner, 288 + unit});
+    Shape swapped = {0, 2, 1};
+    if (round / 6 & 1)
+      a = transpose(a, swapped).transpose(swapped);
+    if (round / 6 & 2)
+      b = transpose(b, swapped).transpose(swapped);
+    expectMatmul(a, b, result, {.type = result, .tf32 = true}, {.groups = 3},
+                 round % 4 ? Choices()
+                           : Choices{{"core_matmul.rows", 128},
+                                     {"core_matmul.columns", 128}});
+  }
+}
+
+TEST(Matmul, FewRowsOrColumnsOnTheCores) {
+  Random random;
+  for (auto [rows, columns] : {std::pair(9, 136), {136, 24}})
+    expectMatmul(factor(random, ScalarKind::BFloat16, {1, rows, 80}),
+                 factor(random, ScalarKind::BFloat16, {1, 80, columns}),
+                 Float32, {.type = Float32}, {}, onCores());
+}
+
 TEST(Matmul, RandomTilingsOnTheCores) {
   Random random;
   for (int round = 0; round < rounds(2, 60); ++round) {
