@@ -66,8 +66,13 @@ int64_t Tiling::sharedBytes() const {
 /// works on its softmax. False if the builder's limits leave no room.
 bool Tiling::fitWarpgroups(const PlanBuilder &builder, const Tuning &tuning,
                            const AnyArray &q) {
+  // Short heads spend longer on the softmax, so four warpgroups share the
+  // cores.
+  int64_t mostQueries =
+      std::max(keySize, valueSize) <= 64 && q.size() >= 1 << 22 ? 256 : 128;
   queries =
-      tuning.choose("queries", q.shape()[Position] > 64 ? 128 : 64, {64, 128});
+      tuning.choose("queries", coverExtent(q.shape()[Position], mostQueries),
+                    {64, 128, mostQueries});
   queries = std::max<int64_t>(coverExtent(queries, 256), 64);
   groupSize = 2 * queries;
   // Two stages must fit beside the queries, and the scores beside the total.

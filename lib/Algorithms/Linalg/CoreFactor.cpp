@@ -16,7 +16,7 @@ static Shape orderOf(unsigned rank, bool swaps) {
 
 /// wgmma transposes only 16-bit numbers, and float64 does without wgmma.
 CoreFactor::CoreFactor(const DeviceInfo &device, const Input &input,
-                       bool sumsOverLast, int64_t uses)
+                       bool sumsOverLast)
     : input(input), sumsOverLast(sumsOverLast) {
   unsigned rank = input.shape().rank();
   bool swaps = runsAcross(input, {{rank - 2}, {rank - 1}});
@@ -26,11 +26,6 @@ CoreFactor::CoreFactor(const DeviceInfo &device, const Input &input,
   isFast = input.isPlain() && (isKLast || !needsKLast) &&
            isCopiedWide(device,
                         input.arrays().front().transpose(orderOf(rank, swaps)));
-  // TMA takes nearly twice as long for a line that straddles two cache lines.
-  if (isFast && isHopper(device) && uses >= 2048)
-    isFast =
-        input.arrays().front().strides()[rank - 2 + swaps] * bytes % 128 == 0 ||
-        input.shape()[rank - 1 - swaps] * bytes <= 1024;
 }
 
 AnyArray CoreFactor::pack(PlanBuilder &builder) {

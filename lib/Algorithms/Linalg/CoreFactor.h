@@ -11,10 +11,8 @@ namespace kdsl::planning {
 
 class CoreFactor {
 public:
-  /// `input` has two axes or more, and each of its elements has that many
-  /// `uses`.
-  CoreFactor(const DeviceInfo &device, const Input &input, bool sumsOverLast,
-             int64_t uses);
+  /// `input` has two axes or more.
+  CoreFactor(const DeviceInfo &device, const Input &input, bool sumsOverLast);
 
   /// 0 if it is fast as it is.
   int64_t packedElements() const {

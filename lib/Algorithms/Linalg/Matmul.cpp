@@ -247,8 +247,8 @@ static bool addOnCores(PlanBuilder &builder, const Product &product,
     return false;
   const DeviceInfo &device = builder.device().info();
   ProductSize size = product.size();
-  CoreFactor a(device, product.a.input, product.a.sumsOverLast, size.columns),
-      b(device, product.b.input, product.b.sumsOverLast, size.rows);
+  CoreFactor a(device, product.a.input, product.a.sumsOverLast),
+      b(device, product.b.input, product.b.sumsOverLast);
   bool canGain = hasCoresFor(device, type.scalar(), product.tf32) &&
                  isWorthPacking(size, a.packedElements() + b.packedElements());
   std::optional<CoreTiling> tiling =
@@ -276,9 +276,6 @@ static bool addOnCores(PlanBuilder &builder, const Product &product,
                        {"sum_type", Type(*sum)},
                        {"tf32", product.tf32},
                        {"is_k_last", Symbol::tuple({a.isKLast, b.isKLast})},
-                       {"has_wide_rows",
-                        size.columns * splits.type.size() % 16 == 0 ||
-                            !isNvidia(device)},
                        {"tiling", sizes}});
         int64_t tiles =
             splits.count * size.tiles(tiling->rows, tiling->columns);

@@ -14,6 +14,7 @@
 
 #include "Operations.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -60,6 +61,47 @@ static Fragment narrow(GroupBuilder &b, Operation *cast,
   return result;
 }
 
+/// The branch that all of the body's effects stand under, as at an array's
+/// edge.
+static scf::IfOp findGuard(Block &body) {
+  auto guard = dyn_cast_if_present<scf::IfOp>(body.back().getPrevNode());
+  bool isOnly =
+      guard && guard.getNumResults() == 0 &&
+      (!guard.elseBlock() || llvm::hasSingleElement(*guard.elseBlock())) &&
+      llvm::all_of(body, [&](Operation &op) {
+        return &op == guard || isMemoryEffectFree(&op);
+      });
+  return isOnly ? guard : nullptr;
+}
+
+/// Runs `body` on each list of arguments. Their accesses can merge only if no
+/// branch stands between them, so a guard is tested for all at once, and leads
+/// to `oneByOne` if it fails for any.
+static void runTogether(GroupBuilder &b, Region &body, ArrayRef<Values> calls,
+                        function_ref<void()> oneByOne) {
+  scf::IfOp guard = findGuard(body.front());
+  if (!guard) {
+    for (const Values &arguments : calls)
+      b.inlineBody(body, arguments);
+    return;
+  }
+  SmallVector<IRMapping> copies(calls.size());
+  Values conditions;
+  for (auto [copy, arguments] : llvm::zip_equal(copies, calls)) {
+    copy.map(body.getArguments(), arguments);
+    for (Operation &op :
+         llvm::make_range(body.front().begin(), guard->getIterator()))
+      b.clone(op, copy);
+    conditions.push_back(copy.lookupOrDefault(guard.getCondition()));
+  }
+  auto unguarded = [&] {
+    for (IRMapping &copy : copies)
+      for (Operation &op : guard.thenBlock()->without_terminator())
+        b.clone(op, copy);
+  };
+  b.emitIf(b.all(conditions), unguarded, oneByOne);
+}
+
 void matrix::forEachInRows(GroupBuilder &b, ir::MatrixMapOp op,
                            const Fragment &input) {
   Operation *cast = findNarrowing(op);
@@ -78,21 +120,14 @@ void matrix::forEachInRows(GroupBuilder &b, ir::MatrixMapOp op,
   Layout writer = layout.within(own | unite(layout.items));
   Bits rounds = bitsOf(layout.shape & ~writer.shape);
 
-  // Accesses merge only if no branch stands between them. Otherwise the lanes
-  // take single neighbours, of several rows in a turn.
-  bool isStraight = llvm::none_of(op.getBody().front(), [](Operation &inner) {
-    return inner.getNumRegions() != 0;
-  });
-  Index run = unite(prefixWithin(
-      bitsOf(own), columnBits,
-      isStraight ? std::min<unsigned>(b.machine.runBits(element),
-                                      std::popcount(writer.registers()))
-                 : 0));
+  // The neighbours that a lane takes in one turn.
+  Index run = unite(
+      prefixWithin(bitsOf(own), columnBits,
+                   std::min<unsigned>(b.machine.runBits(element),
+                                      std::popcount(writer.registers()))));
   Layout reader = writer;
   std::copy_n(bitsOf(own & ~run).begin(), laneBits, reader.items.begin());
   Bits turns = bitsOf(reader.registers() & ~run);
-  if (!run)
-    turns.resize(std::max<int>(int(turns.size()) - 2, 0));
   reader = reader.within(~unite(turns));
 
   llvm::SaveAndRestore release(b.top);
@@ -103,19 +138,36 @@ void matrix::forEachInRows(GroupBuilder &b, ir::MatrixMapOp op,
   std::array<Value, 2> ofItem = b.locateItem(reader.items);
 
   auto runTurn = [&](Value round, Value turn) {
-    Elements elements = b.read(
-        stored, reader, b.spreadBits(turn, stored.storage.placesOf(turns)));
-    Fragment values = Fragment::tabulate(reader, elements);
-    std::array<Value, 2> first = ofItem;
-    for (auto [start, ofRound, ofTurn] :
-         llvm::zip(first, b.locate(round, rounds), b.locate(turn, turns)))
-      start = arith::AddIOp::create(b, arith::AddIOp::create(b, start, ofRound),
-                                    ofTurn);
-    for (Index index : subsetsOf(reader.registers()))
-      b.inlineBody(op.getBody(),
-                   {values.at(index), b.add(first[0], index >> 16),
-                    b.add(first[1], index & columnBits)});
+    // The arguments of the body for the elements of `part`, moved by `number`.
+    auto listArguments = [&](const Layout &part, Value number,
+                             const Bits &bits) {
+      Elements elements = b.read(
+          stored, part, b.spreadBits(number, stored.storage.placesOf(bits)));
+      std::array<Value, 2> first = ofItem;
+      for (auto [start, ofRound, ofNumber] :
+           llvm::zip(first, b.locate(round, rounds), b.locate(number, bits)))
+        start = arith::AddIOp::create(
+            b, arith::AddIOp::create(b, start, ofRound), ofNumber);
+      return llvm::map_to_vector(
+          subsetsOf(part.registers()), [&](Index column) {
+            return Values{elements(column), first[0], b.add(first[1], column)};
+          });
+    };
+    runTogether(b, op.getBody(), listArguments(reader, turn, turns), [&] {
+      Bits both = turns;
+      both.append(bitsOf(run));
+      b.emitRolledLoop(b.constant(0), 1 << std::popcount(run), [&](Value i) {
+        Value number = arith::AddIOp::create(
+            b, turn,
+            arith::MulIOp::create(b, i, b.constant(1 << turns.size())));
+        b.inlineBody(op.getBody(),
+                     listArguments(reader.within(~run), number, both).front());
+      });
+    });
   };
+  bool isStraight = llvm::none_of(op.getBody().front(), [](Operation &inner) {
+    return inner.getNumRegions() != 0;
+  });
   b.emitLoop(
       b.constant(0), 1 << rounds.size(), {}, [&](Value round, ValueRange) {
         for (auto [number, first] : llvm::enumerate(listIndices(0, rounds)))

@@ -17,6 +17,7 @@
 using namespace mlir;
 using namespace kdsl;
 using namespace kdsl::matrix;
+using enum arith::CmpIPredicate;
 
 namespace {
 class PipelineBuilder {
@@ -30,7 +31,9 @@ private:
     return alternates && copy.canBeAsynchronous();
   }
   Value bufferOf(size_t tile, Value step);
-  void fetch(Value step);
+  void fetch(Value step, Value exists);
+  Value wereWide(bool onlyAsynchronous);
+  void commit(ArrayRef<Stored> tiles);
   void waitForCopies();
 
   GroupBuilder &b;
@@ -86,19 +89,49 @@ Value PipelineBuilder::bufferOf(size_t tile, Value step) {
                    copies[tile].bytes());
 }
 
-void PipelineBuilder::fetch(Value step) {
-  Value exists = b.compare(arith::CmpIPredicate::slt, step, op.getSteps());
-  for (auto [tile, copy] : llvm::enumerate(copies)) {
-    auto start = [&] {
-      copy.fetch(step, exists,
-                 isAsynchronous(copy) ? bufferOf(tile, step) : nullptr);
-    };
-    // The function that places a tile may read a table that ends with the
-    // steps.
-    isMemoryEffectFree(op.getTiles()[tile].getDefiningOp())
-        ? start()
-        : b.emitIf(exists, start);
-  }
+/// The tiles share their tests, which keeps the loop short. If one that would
+/// be copied asynchronously is not wide, none is so copied.
+void PipelineBuilder::fetch(Value step, Value exists) {
+  auto start = [&] {
+    SmallVector<TileCopy::Window> windows;
+    for (TileCopy &copy : copies) {
+      windows.push_back(copy.prepare(step, exists));
+      if (!isAsynchronous(copy))
+        copy.loadRuns(windows.back());
+    }
+    if (Value areWide = wereWide(/*onlyAsynchronous=*/true))
+      b.emitIf(areWide, [&] {
+        for (auto [tile, copy] : llvm::enumerate(copies))
+          if (isAsynchronous(copy))
+            copy.copyRuns(windows[tile], bufferOf(tile, step));
+      });
+  };
+  // The function that places a tile may read a table that ends with the steps.
+  bool isPure = llvm::all_of(op.getTiles(), [](Value tiles) {
+    return isMemoryEffectFree(tiles.getDefiningOp());
+  });
+  isPure ? start() : b.emitIf(exists, start);
+}
+
+/// Null if there are no such tiles.
+Value PipelineBuilder::wereWide(bool onlyAsynchronous) {
+  Values conditions;
+  for (TileCopy &copy : copies)
+    if (!onlyAsynchronous || isAsynchronous(copy))
+      conditions.push_back(copy.wasWide());
+  return conditions.empty() ? nullptr : b.all(conditions);
+}
+
+void PipelineBuilder::commit(ArrayRef<Stored> tiles) {
+  for (auto [copy, tile] : llvm::zip_equal(copies, tiles))
+    copy.commit(tile.address);
+  auto nothing = [] {};
+  b.emitIf(wereWide(/*onlyAsynchronous=*/false), nothing, [&] {
+    for (auto [copy, tile] : llvm::zip_equal(copies, tiles))
+      b.emitIf(isAsynchronous(copy) ? wereWide(/*onlyAsynchronous=*/true)
+                                    : copy.wasWide(),
+               nothing, [&] { copy.copyAgainByElement(tile.address); });
+  });
 }
 
 void PipelineBuilder::waitForCopies() {
@@ -115,7 +148,7 @@ SmallVector<Stored> PipelineBuilder::emit() {
       memory.push_back(b.allocate(copy.bytes() << alternates, copy.alignment));
     ir::BarrierOp::create(b);
     if (prefetches)
-      fetch(b.constant(0));
+      fetch(b.constant(0), b.compare(sgt, op.getSteps(), b.constant(0)));
     // A `break` leaves copies running, into memory that is then used again.
     b.setInsertionPointAfter(op->getParentOp());
     waitForCopies();
@@ -131,20 +164,24 @@ SmallVector<Stored> PipelineBuilder::emit() {
   if (!alternates)
     meet();
   if (b.machine.isNative() && !prefetches)
-    fetch(step);
+    fetch(step, arith::ConstantIntOp::create(b, true, 1));
   SmallVector<Stored> tiles;
-  for (auto [tile, copy] : llvm::enumerate(copies)) {
-    Value buffer = bufferOf(tile, step);
-    b.machine.isNative() ? copy.commit(buffer)
-                         : copy.copyByElement(step, buffer);
-    tiles.push_back(copy.in(buffer));
-  }
+  for (auto [tile, copy] : llvm::enumerate(copies))
+    tiles.push_back(copy.in(bufferOf(tile, step)));
+  if (b.machine.isNative())
+    commit(tiles);
+  else
+    for (auto [copy, tile] : llvm::zip_equal(copies, tiles))
+      copy.copyByElement(step, tile.address);
   waitForCopies();
   if (feedsWarpgroups)
     ir::AsyncFenceOp::create(b, ir::Space::Shared);
   meet();
   if (prefetches)
-    b.emitSparingly([&] { fetch(b.add(step, 1)); });
+    b.emitSparingly([&] {
+      Value next = b.add(step, 1);
+      fetch(next, b.compare(ne, next, op.getSteps()));
+    });
   return tiles;
 }
 

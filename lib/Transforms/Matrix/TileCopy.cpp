@@ -47,10 +47,11 @@ Place TileCopy::cornerOf(Value step) {
   return {corner[0], corner[1]};
 }
 
-/// A tile is wide if each run is aligned, and wholly inside the array or wholly
-/// past its end, and if 30 bits reach across it. Its lines must not overlap, so
+/// A tile is wide if each run is aligned, and wholly inside its line or wholly
+/// outside, and if 30 bits reach across it. Its lines must not overlap, so
 /// that the limit cuts off exactly those past the end. The window starts where
-/// the array's lines do, so little of it changes while tiles move along those.
+/// the array's lines do, so that neither it nor this test changes while tiles
+/// move along those.
 TileCopy::Window TileCopy::openWindow(Place corner, Value isWanted) {
   constexpr int64_t reach = 1 << 30;
   unsigned across = 1 - along, bytes = bytesOf(element);
@@ -77,9 +78,6 @@ TileCopy::Window TileCopy::openWindow(Place corner, Value isWanted) {
              b.compare(ne, lines, zero)});
 
   int64_t runLength = 1 << run.size();
-  Value endsWell =
-      arith::OrIOp::create(b, b.isMultiple(length, runLength),
-                           b.compare(sle, first, b.add(length, -sides[along])));
   Window window;
   window.isWide =
       b.all({b.isMultiple(ir::AddressOp::create(b, source.getBase()),
@@ -87,21 +85,24 @@ TileCopy::Window TileCopy::openWindow(Place corner, Value isWanted) {
              b.compare(eq, source.getStrides()[along], b.constant(1)),
              b.isMultiple(stride, runLength), b.compare(sge, pitch, length),
              b.compare(slt, pitch, b.constant(reach / (sides[across] * bytes))),
-             isInside, b.compare(ult, first, b.constant(reach)),
-             b.isMultiple(corner[along], runLength), endsWell, isWanted});
+             b.isMultiple(length, runLength), isInside,
+             b.isMultiple(corner[along], runLength)});
 
   mlir::Type i32 = b.getI32Type();
   auto inBytes = [&](Value count) {
-    return b.resize(arith::MulIOp::create(b, count, b.constant(bytes)), i32);
+    return arith::MulIOp::create(b, b.resize(count, i32), b.word(bytes));
   };
   window.pitchBytes = inBytes(pitch);
-  window.firstByte = inBytes(first);
-  window.width =
-      arith::SubIOp::create(b, b.resize(length, i32), b.resize(first, i32));
+  window.lineBytes = inBytes(length);
+  // A tile that starts further off is wholly outside.
+  Value isNear = b.compare(ult, b.add(first, reach / bytes),
+                           b.constant(2 * reach / bytes));
+  window.firstByte = arith::SelectOp::create(b, b.all({isNear, isWanted}),
+                                             inBytes(first), b.word(INT32_MIN));
   window.limit = arith::SelectOp::create(
       b, window.isWide,
       arith::MulIOp::create(b, b.resize(lines, i32), window.pitchBytes),
-      b.zero(i32));
+      b.word(0));
   // An address outside the array would be poison, even if nothing is read.
   window.base =
       b.advance(source.getBase(),
@@ -122,12 +123,15 @@ Value TileCopy::offsetIn(const Window &window, ArrayRef<Index> items,
                          b.getI32Type());
     rest[axis] = bits - flips;
   }
-  Value offset = arith::AddIOp::create(
-      b, arith::MulIOp::create(b, own[1 - along], window.pitchBytes),
-      arith::MulIOp::create(b, own[along], b.word(bytesOf(element))));
-  offset = arith::SelectOp::create(
-      b, b.compare(slt, own[along], window.width),
-      arith::AddIOp::create(b, offset, window.firstByte), b.word(INT32_MIN));
+  Value inLine = arith::AddIOp::create(
+      b, arith::MulIOp::create(b, own[along], b.word(bytesOf(element))),
+      window.firstByte);
+  Value offset = arith::SelectOp::create(
+      b, b.compare(ult, inLine, window.lineBytes),
+      arith::AddIOp::create(
+          b, arith::MulIOp::create(b, own[1 - along], window.pitchBytes),
+          inLine),
+      b.word(INT32_MIN));
   return arith::AddIOp::create(
       b, offset,
       arith::MulIOp::create(b, b.word(rest[1 - along]), window.pitchBytes));
@@ -168,13 +172,11 @@ void TileCopy::copyRuns(const Window &window, Value buffer) {
     places.push_back(1 << (run.size() + bit));
     items.push_back(storage.indexAt(places.back()));
   }
-  Value start = b.spreadItem(places).value;
   // AMD's instruction wants the first lane's target in a scalar register.
-  if (b.machine.chip.vendor == Chip::Vendor::AMD) {
-    Value word = b.resize(start, b.getI32Type());
-    start = b.resize(ir::ActiveLanePermuteOp::create(b, word, b.word(0), word),
-                     b.getI64Type());
-  }
+  Value start =
+      b.machine.chip.vendor == Chip::Vendor::AMD
+          ? b.spreadWave(ArrayRef(places).drop_front(b.machine.laneBits)).value
+          : b.spreadItem(places).value;
   Value own = b.advance(buffer, start, bytesOf(element));
   for (uint32_t place = 0; place < 1U << order.size();
        place += 2 * places.back())
@@ -183,7 +185,7 @@ void TileCopy::copyRuns(const Window &window, Value buffer) {
         window.limit, b.advance(own, b.constant(place), bytesOf(element)));
 }
 
-void TileCopy::fetch(Value step, Value isWanted, Value buffer) {
+TileCopy::Window TileCopy::prepare(Value step, Value isWanted) {
   Place corner = cornerOf(step);
   Window window = openWindow(corner, isWanted);
   if (!state)
@@ -191,31 +193,30 @@ void TileCopy::fetch(Value step, Value isWanted, Value buffer) {
   for (auto [slot, fact] : llvm::enumerate(Values{
            corner[0], corner[1], b.resize(window.isWide, b.getI64Type())}))
     ir::StoreOp::create(b, fact, stateAt(slot));
-  if (buffer)
-    b.emitIf(window.isWide, [&] { copyRuns(window, buffer); });
-  else
-    loadRuns(window);
+  return window;
 }
 
-/// A tile that is not wide has left zeros in the registers. Each item then
-/// writes the same elements again.
 void TileCopy::commit(Value buffer) {
-  if (staged) {
-    Fragment fragment{layout};
-    forEachRun([&](Index first, Value registers) {
-      for (auto [i, value] : llvm::enumerate(
-               b.unpack(b.loadUnits(registers, unit, unitsPerRun), element)))
-        fragment.values[first | spread(run, i)] = value;
-    });
-    b.write(fragment, in(buffer));
-  }
-  auto recall = [&](unsigned slot) -> Value {
-    return ir::LoadOp::create(b, b.getI64Type(), stateAt(slot));
-  };
-  Value wasWide = recall(2);
-  b.emitIf(b.compare(eq, wasWide, b.constant(0)), [&] {
-    b.emitInPlace([&] { copyElements({recall(0), recall(1)}, buffer); });
+  if (!staged)
+    return;
+  Fragment fragment{layout};
+  forEachRun([&](Index first, Value registers) {
+    for (auto [i, value] : llvm::enumerate(
+             b.unpack(b.loadUnits(registers, unit, unitsPerRun), element)))
+      fragment.values[first | spread(run, i)] = value;
   });
+  b.write(fragment, in(buffer));
+}
+
+Value TileCopy::recall(unsigned slot) {
+  return ir::LoadOp::create(b, b.getI64Type(), stateAt(slot));
+}
+
+Value TileCopy::wasWide() { return b.compare(ne, recall(2), b.constant(0)); }
+
+/// Each item writes the same elements as in `commit`, which left zeros there.
+void TileCopy::copyAgainByElement(Value buffer) {
+  b.emitInPlace([&] { copyElements({recall(0), recall(1)}, buffer); });
 }
 
 void TileCopy::copyByElement(Value step, Value buffer) {

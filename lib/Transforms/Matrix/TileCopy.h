@@ -21,8 +21,8 @@ void copyElements(GroupBuilder &b, ir::TilesOp source, Place corner,
 /// - Asynchronous copies put it straight in its buffer, if the chip has them,
 ///   and the reader wants the elements in the array's order.
 /// - Otherwise wide loads fetch it into registers, and `commit` writes those.
-/// - Where the array is not aligned for either, `commit` copies it element by
-///   element. That is the CPU's only way.
+/// - Where the array is not aligned for either, it is copied element by
+/// element. That is the CPU's only way.
 class TileCopy : TileShape {
 public:
   TileCopy(GroupBuilder &b, ir::TilesOp source, const Reader &reader);
@@ -34,26 +34,32 @@ public:
   Stored in(mlir::Value buffer) const { return {buffer, element, storage}; }
   bool canBeAsynchronous() const;
 
-  /// Starts to load the tile of `step`, if `isWanted`. Given a `buffer`, which
-  /// must be free, it copies asynchronously.
-  void fetch(mlir::Value step, mlir::Value isWanted, mlir::Value buffer);
-  /// Writes what the last `fetch` has not.
+  /// The part of a tile that lies in its array, as `kdsl.buffer_load` takes it.
+  struct Window {
+    mlir::Value base, limit, pitchBytes;
+    /// Where in a line the tile starts, which may be before the line does.
+    mlir::Value firstByte, lineBytes;
+    /// False if the tile must be copied by element.
+    mlir::Value isWide;
+  };
+
+  /// Finds the tile of `step`. Unless `isWanted`, nothing of it will be read.
+  Window prepare(mlir::Value step, mlir::Value isWanted);
+  /// These start to load it: into registers, or asynchronously into a free
+  /// buffer.
+  void loadRuns(const Window &window);
+  void copyRuns(const Window &window, mlir::Value buffer);
+  /// Writes what those registers hold.
   void commit(mlir::Value buffer);
+  /// For the tile that was last prepared.
+  mlir::Value wasWide();
+  void copyAgainByElement(mlir::Value buffer);
+
   void copyByElement(mlir::Value step, mlir::Value buffer);
 
   const uint64_t alignment;
 
 private:
-  /// The part of a tile that lies in its array, as `kdsl.buffer_load` takes it.
-  struct Window {
-    mlir::Value base, limit, pitchBytes;
-    /// Where in a line the tile starts, and how many elements follow there.
-    /// That may be negative.
-    mlir::Value firstByte, width;
-    /// False if the tile must be copied by element.
-    mlir::Value isWide;
-  };
-
   Index keepRegisters(ArrayRef<Index> readerRun) const;
   Place cornerOf(mlir::Value step);
   Window openWindow(Place corner, mlir::Value isWanted);
@@ -63,8 +69,7 @@ private:
                        Index first);
   void
   forEachRun(llvm::function_ref<void(Index first, mlir::Value registers)> body);
-  void loadRuns(const Window &window);
-  void copyRuns(const Window &window, mlir::Value buffer);
+  mlir::Value recall(unsigned slot);
   void copyElements(Place corner, mlir::Value buffer);
   mlir::Value stateAt(unsigned slot) {
     return b.advance(state, b.constant(slot), 8);
@@ -78,7 +83,7 @@ private:
   Storage storage;
   mlir::Type unit;
   unsigned unitsPerRun;
-  /// Local arrays that last from `fetch` to `commit`: the fetched units, and
+  /// Local arrays that last from `prepare` to `commit`: the fetched units, and
   /// the tile's corner and whether it was wide. They become registers.
   mlir::Value staged, state;
 };

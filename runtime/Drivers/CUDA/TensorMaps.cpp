@@ -25,7 +25,8 @@ static bool encode(void *encoded, const TensorMap &map,
 
   // CUDA's numbers for the unsigned integers, by their size.
   constexpr int types[] = {0, 1, 2, 4};
-  constexpr int promotesTo256Bytes = 3;
+  // The L2 cache fetches 256 bytes at a time, or 128 for ragged lines.
+  int promotion = pitch % 256 ? 2 : 3;
   const uint64_t extents[] = {length, lines, TensorMap::planeCounts[0],
                               TensorMap::planeCounts[1]},
                  strides[] = {pitch, TensorMap::planeStrides[0],
@@ -35,8 +36,8 @@ static bool encode(void *encoded, const TensorMap &map,
   int swizzle = std::countr_zero(map.boxLength * map.elementBytes / 16);
   return Api::get().tensorMapEncodeTiled(
              encoded, types[std::countr_zero(map.elementBytes) % 4], 4, base,
-             extents, strides, box, steps, /*interleave=*/0, swizzle,
-             promotesTo256Bytes, /*fill=*/0) == Result::Success;
+             extents, strides, box, steps, /*interleave=*/0, swizzle, promotion,
+             /*fill=*/0) == Result::Success;
 }
 
 /// The parameters go one by one, since only the driver knows where it wants a

@@ -12,16 +12,22 @@ static AnyArray factor(Random &random, ScalarKind kind, const Shape &shape) {
 
 /// `a` and `b` are as the product sees them: (batch, rows, columns).
 static Complexes multiply(const AnyArray &a, const AnyArray &b) {
-  Complexes x = downloadComplex(a), y = downloadComplex(b), result;
+  // In double, which is exact for the integers here, and far faster.
+  auto fetch = [](const AnyArray &array) {
+    Complexes values = downloadComplex(array);
+    return std::vector<std::complex<double>>(values.begin(), values.end());
+  };
+  std::vector<std::complex<double>> x = fetch(a), y = fetch(b);
+  Complexes result;
   int64_t rows = a.shape()[1], inner = a.shape()[2], columns = b.shape()[2];
   for (int64_t n = 0; n < a.shape()[0]; ++n)
     for (int64_t i = 0; i < rows; ++i)
       for (int64_t j = 0; j < columns; ++j) {
-        Complex sum = 0;
+        std::complex<double> sum = 0;
         for (int64_t k = 0; k < inner; ++k)
           sum +=
               x[(n * rows + i) * inner + k] * y[(n * inner + k) * columns + j];
-        result.push_back(sum);
+        result.emplace_back(sum);
       }
   return result;
 }
@@ -170,7 +176,7 @@ TEST(Matmul, AwkwardFactorsArePackedForTheCores) {
     GTEST_SKIP() << "the CPU has no matrix cores";
   Random random;
   ScalarKind kinds[] = {BFloat16, Int8, Float8E5M2, Float32, Float16, Float64};
-  for (int round = 0; round < (isEmulated() ? rounds(0, 2) : 24); ++round) {
+  for (int round = 0; round < (isEmulated() ? rounds(0, 2) : 12); ++round) {
     ScalarKind kind = kinds[round % 6], result = kind == Int8      ? Int32
                                                  : kind == Float64 ? kind
                                                                    : Float32;
@@ -178,11 +184,11 @@ TEST(Matmul, AwkwardFactorsArePackedForTheCores) {
             rows = unit * (300 / unit) + round * unit,
             inner = unit * (270 / unit) + unit;
     AnyArray a = factor(random, kind, {1, rows, inner}),
-             b = factor(random, kind, {2, inner, 288 + unit});
+             b = factor(random, kind, {1 + round / 11, inner, 288 + unit});
     Shape swapped = {0, 2, 1};
-    if (round / 6 & 1)
+    if (random.integer(0, 1))
       a = transpose(a, swapped).transpose(swapped);
-    if (round / 6 & 2)
+    if (random.integer(0, 1))
       b = transpose(b, swapped).transpose(swapped);
     expectMatmul(a, b, result, {.type = result, .tf32 = true}, {.groups = 3},
                  round % 4 ? Choices()

@@ -120,23 +120,35 @@ Contest bench::gemmExample(const Setting &setting) {
   return contest;
 }
 
+/// Each side is timed once, before it compiles anything else. So this is a
+/// process's very first call only if no other benchmark has run.
 Contest bench::firstGemm(const Setting &setting) {
   // Large enough to get the specialised code that real work gets.
-  Operands x({setting.device, {256, 256}}, {ScalarKind::BFloat16});
-  auto call = [launch = x.gemmLaunch(), device = setting.device] {
-    std::string source = sourceOf("gemm.kdsl");
-    std::string_view type = "columns), float32";
-    source.insert(source.find(type) + type.size(), ", 0");
-    inKdsl(launch, withFreshConstant(source, ", 0)"))();
-    device.wait();
-  };
+  constexpr int64_t side = 256;
+  std::string source = sourceOf("gemm.kdsl");
+  std::string_view type = "columns), float32";
+  source.insert(source.find(type) + type.size(), ", 0");
+  AnyArray zeros = setting.device.zeros(ScalarKind::BFloat16, {3, side, side});
+  Launch launch = {
+      "gemm",
+      1,
+      256,
+      {},
+      {zeros.select(0, 0), zeros.select(0, 1), zeros.select(0, 2)}};
+  source = withFreshConstant(source, ", 0)");
+  double time = timeOnHost([&] {
+    inKdsl(launch, source)();
+    setting.device.wait();
+  });
+
+  Operands x({setting.device, {side, side}}, {ScalarKind::BFloat16});
   Job job = x.job();
   auto prepare = [=] {
-    Contender contender = contenderFor(job, call);
-    contender.time = [=] { return timeOnHost(call); };
+    Contender contender = contenderFor(job, inKdsl(x.gemmLaunch(), source));
+    contender.time = [time] { return time; };
     return contender;
   };
   return {.size = "examples/gemm.kdsl",
           .ours = {{"kdsl", prepare}},
-          .peers = torchPeer("Triton", job, "first_gemm", {256, 256, 256})};
+          .peers = torchPeer("Triton", job, "first_gemm", {side, side, side})};
 }

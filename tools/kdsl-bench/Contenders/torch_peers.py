@@ -46,6 +46,7 @@ class Peers:
 
     def __init__(self, torch: Any, folder: str):
         self.torch, self.folder = torch, folder
+        self.first_ms: dict[Work, float] = {}
 
     def random(self, dtype: str, *shapes: tuple[int, ...]) -> list[Any]:
         return [
@@ -80,8 +81,14 @@ class Peers:
         return lambda: gemm(a, b, c, bool(uses_tma))
 
     def first_gemm(self, *sizes: int) -> Work:
-        """Compiles in every run."""
-        return lambda: self.gemm(0, *sizes)()
+        """Its time is that of the first run, without Triton's import."""
+        work = self.gemm(0, *sizes)
+        self.torch.cuda.synchronize()
+        began = time.perf_counter()
+        work()
+        self.torch.cuda.synchronize()
+        self.first_ms[work] = (time.perf_counter() - began) * 1000
+        return work
 
     def attention(self, *shape: int) -> Work:
         q, k, v = self.random("bfloat16", shape, shape, shape)
@@ -121,6 +128,8 @@ def serve(torch: Any, peers: Peers) -> None:
         elif command == "result":
             output = works[int(number)]().contiguous().view(torch.uint8)
             sys.stdout.buffer.write(output.cpu().numpy().data)
+        elif works[int(number)] in peers.first_ms:
+            print(peers.first_ms[works[int(number)]], 0)
         else:
             print(time_work(torch, works[int(number)], int(words[0]), float(words[1])))
         sys.stdout.flush()
