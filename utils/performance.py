@@ -2,7 +2,8 @@
 """Puts the results of `kdsl-bench --json` into docs/performance.md and its chart.
 
 A table stands between the lines `<!-- NAME -->` and `<!-- end -->`. A run on a GPU
-replaces `gpu`, `sizes` and the chart, and a run on the CPU replaces `cpu`.
+replaces `gpu`, `sizes` and the chart, and a run on the CPU replaces `cpu`. The families
+`cores` and `shapes` have tables of their own.
 """
 
 import argparse
@@ -22,12 +23,14 @@ class Row:
     """One benchmark at one size, against one peer. Times are in milliseconds."""
 
     name: str
+    family: str
     size: str
     elements: int
     is_usual: bool
     ours: float
     peer: str
     theirs: float
+    flops: float
 
     @property
     def speed(self) -> float:
@@ -49,12 +52,14 @@ def rows_of(run: Any) -> Iterator[Row]:
         for peer in benchmark["peers"]:
             yield Row(
                 benchmark["name"],
+                benchmark.get("family", ""),
                 benchmark["size"],
                 benchmark["elements"],
                 benchmark["usual_size"],
                 benchmark["ours"][0]["fastest_ms"],
                 peer["contender"],
                 peer["fastest_ms"],
+                benchmark.get("flops", 0),
             )
 
 
@@ -81,6 +86,25 @@ def times_table(rows: Sequence[Row]) -> str:
             duration(r.ours),
             r.peer,
             duration(r.theirs),
+            f"{r.speed:.2f}",
+        ]
+        for r in rows
+    ]
+    return markdown(heading, lines)
+
+
+def rates_table(rows: Sequence[Row]) -> str:
+    def rate(row: Row, time: float) -> str:
+        return f"{row.flops / time / 1e9:.0f}" if row.flops else duration(time)
+
+    heading = ["Benchmark", "Size", "Our TFLOP/s", "Peer", "Its TFLOP/s", "Our speed"]
+    lines = [
+        [
+            f"`{r.name}`",
+            r.size,
+            rate(r, r.ours),
+            r.peer,
+            rate(r, r.theirs),
             f"{r.speed:.2f}",
         ]
         for r in rows
@@ -165,7 +189,12 @@ def update(docs: Path, run: Any) -> None:
     page = (docs / "performance.md").read_text("utf-8")
     if run["device"] == "cpu":
         page = with_table(page, "cpu", times_table(usual))
-    else:
+        usual = []
+    for family in ("cores", "shapes"):
+        if own := [row for row in usual if row.family == family]:
+            page = with_table(page, family, rates_table(own))
+        usual = [row for row in usual if row.family != family]
+    if usual:
         page = with_table(page, "gpu", times_table(usual))
         if others:
             page = with_table(page, "sizes", sizes_table(others))

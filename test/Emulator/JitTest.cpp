@@ -116,6 +116,19 @@ TEST(Jit, MatrixExamplesUseTheCoresWithNoScratchOrBankConflicts) {
   expectClean("attention.kdsl", {heads, heads, heads, ones(heads.shape())});
 }
 
+/// The bounds are the instructions in Triton's loop; see docs/performance.md.
+TEST(Jit, TheGemmLoopIsNoLongerThanTritons) {
+  Kernel gemm = Module::fromFile(root() / "examples/gemm.kdsl").kernel();
+  auto count = [&](int64_t steps) {
+    AnyArray x = filled(ScalarKind::BFloat16, {128, 64 * steps}, 1);
+    gemm[{1, 256}](x, x, filled(ScalarKind::BFloat16, {128, 128}));
+    return emu::lastLaunch(*rt::Access::stateOf(device()).driver).instructions;
+  };
+  const std::map<std::string, uint64_t> perGroup = {{"gfx942", 4 * 152},
+                                                    {"gfx1100", 8 * 163}};
+  EXPECT_LE(count(5) - count(4), perGroup.at(device().info().target));
+}
+
 TEST(Jit, MatmulTakesTheCoresByItself) {
   AnyArray x = filled(ScalarKind::BFloat16, {64, 64}, 1);
   expectValues(matmul(x, x), Numbers(64 * 64, 64));

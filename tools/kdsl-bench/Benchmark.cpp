@@ -45,6 +45,7 @@ static constexpr Benchmark benchmarks[] = {
     {"kde-1", "library", kdeOfOne, twoTo(32), twoTo(22)},
     {"kde-3", "library", kdeOfThree, twoTo(32), twoTo(22)},
 
+    {"first-gemm", "cores", firstGemm, 0, 0},
     onCores<{ScalarKind::BFloat16, 4096, 4096, 4096}>("bfloat16", "cores"),
     onCores<{ScalarKind::BFloat16, 8192, 8192, 8192}>("bfloat16-large",
                                                       "cores"),
@@ -59,7 +60,6 @@ static constexpr Benchmark benchmarks[] = {
     {"attention-64", "cores", attentionOf<false, 64>, twoTo(24), twoTo(12)},
     {"gemm-example", "cores", gemmExample, twoTo(24), twoTo(14)},
     {"attention-example", "cores", attentionExample, twoTo(24), twoTo(12)},
-    {"first-gemm", "cores", firstGemm, 0, 0},
 
     shape<256, 256, 256>("tiny"),
     shape<1024, 1024, 1024>("small"),

@@ -32,9 +32,9 @@ private:
   }
   Value bufferOf(size_t tile, Value step);
   void fetch(Value step, Value exists);
-  Value wereWide(bool onlyAsynchronous);
   void commit(ArrayRef<Stored> tiles);
-  void waitForCopies();
+  /// Whether there can be any.
+  bool waitForCopies();
 
   GroupBuilder &b;
   ir::NextTilesOp op;
@@ -89,55 +89,49 @@ Value PipelineBuilder::bufferOf(size_t tile, Value step) {
                    copies[tile].bytes());
 }
 
-/// The tiles share their tests, which keeps the loop short. If one that would
-/// be copied asynchronously is not wide, none is so copied.
 void PipelineBuilder::fetch(Value step, Value exists) {
-  auto start = [&] {
-    SmallVector<TileCopy::Window> windows;
-    for (TileCopy &copy : copies) {
-      windows.push_back(copy.prepare(step, exists));
+  for (auto [tile, copy] : llvm::enumerate(copies)) {
+    auto start = [&] {
+      TileCopy::Window window = copy.prepare(step, exists);
       if (!isAsynchronous(copy))
-        copy.loadRuns(windows.back());
-    }
-    if (Value areWide = wereWide(/*onlyAsynchronous=*/true))
-      b.emitIf(areWide, [&] {
-        for (auto [tile, copy] : llvm::enumerate(copies))
-          if (isAsynchronous(copy))
-            copy.copyRuns(windows[tile], bufferOf(tile, step));
-      });
-  };
-  // The function that places a tile may read a table that ends with the steps.
-  bool isPure = llvm::all_of(op.getTiles(), [](Value tiles) {
-    return isMemoryEffectFree(tiles.getDefiningOp());
-  });
-  isPure ? start() : b.emitIf(exists, start);
+        return copy.loadRuns(window);
+      auto copyRuns = [&] { copy.copyRuns(window, bufferOf(tile, step)); };
+      // NVIDIA's copy wants an aligned address, even to read nothing.
+      b.machine.chip.vendor == Chip::Vendor::AMD
+          ? copyRuns()
+          : b.emitIf(window.isWide, copyRuns);
+    };
+    // The function that places a tile may read a table that ends with the
+    // steps.
+    isMemoryEffectFree(op.getTiles()[tile].getDefiningOp())
+        ? start()
+        : b.emitIf(exists, start);
+  }
 }
 
-/// Null if there are no such tiles.
-Value PipelineBuilder::wereWide(bool onlyAsynchronous) {
-  Values conditions;
-  for (TileCopy &copy : copies)
-    if (!onlyAsynchronous || isAsynchronous(copy))
-      conditions.push_back(copy.wasWide());
-  return conditions.empty() ? nullptr : b.all(conditions);
-}
-
+/// The usual way has one test for all tiles, which keeps the loop short.
 void PipelineBuilder::commit(ArrayRef<Stored> tiles) {
-  for (auto [copy, tile] : llvm::zip_equal(copies, tiles))
+  Values areWide;
+  for (auto [copy, tile] : llvm::zip_equal(copies, tiles)) {
     copy.commit(tile.address);
+    areWide.push_back(copy.wasWide());
+  }
   auto nothing = [] {};
-  b.emitIf(wereWide(/*onlyAsynchronous=*/false), nothing, [&] {
-    for (auto [copy, tile] : llvm::zip_equal(copies, tiles))
-      b.emitIf(isAsynchronous(copy) ? wereWide(/*onlyAsynchronous=*/true)
-                                    : copy.wasWide(),
-               nothing, [&] { copy.copyAgainByElement(tile.address); });
+  b.emitIf(b.all(areWide), nothing, [&] {
+    // Other items' copies may still be filling these tiles with zeros.
+    if (waitForCopies())
+      b.emitHiddenBarrier();
+    for (auto [copy, tile, isWide] : llvm::zip_equal(copies, tiles, areWide))
+      b.emitIf(isWide, nothing, [&] { copy.copyAgainByElement(tile.address); });
   });
 }
 
-void PipelineBuilder::waitForCopies() {
-  if (llvm::any_of(copies,
-                   [&](const TileCopy &copy) { return isAsynchronous(copy); }))
+bool PipelineBuilder::waitForCopies() {
+  bool hasAny = llvm::any_of(
+      copies, [&](const TileCopy &copy) { return isAsynchronous(copy); });
+  if (hasAny)
     ir::WaitCopiesOp::create(b);
+  return hasAny;
 }
 
 SmallVector<Stored> PipelineBuilder::emit() {

@@ -2,6 +2,8 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <utility>
 
 namespace {
 enum Result {
@@ -40,7 +42,9 @@ Result cuDeviceGetName(char *name, int size, int device) {
   return Success;
 }
 Result cuDeviceGetAttribute(int *value, int attribute, int device) {
-  constexpr int major = 75, minor = 76;
+  constexpr int major = 75, minor = 76, sharedBytes = 97;
+  if (attribute == sharedBytes)
+    return give(value, 227 << 10);
   int capability = device == 0 ? 61 : 90;
   return give(value, attribute == major   ? capability / 10
                      : attribute == minor ? capability % 10
@@ -56,6 +60,34 @@ Result cuDevicePrimaryCtxRetain(void **context, int) {
   return give<void *>(context, &standInRetained);
 }
 Result cuCtxSynchronize() { return contextsPushed ? Success : InvalidContext; }
+
+Result cuModuleLoadDataEx(void **module) {
+  return give<void *>(module, &standInLaunch);
+}
+Result cuModuleUnload() { return Success; }
+Result cuModuleGetFunction() { return Success; }
+Result cuFuncSetAttribute() { return Success; }
+
+Result cuTensorMapEncodeTiled(StandInTensorMap *map, int, unsigned,
+                              uint64_t base,
+                              const std::array<uint64_t, 4> *extents,
+                              const std::array<uint64_t, 3> *strides,
+                              const std::array<uint32_t, 4> *box, void *, int,
+                              int swizzle) {
+  return give(map, {base, *extents, *strides, *box, swizzle});
+}
+
+StandInLaunch standInLaunch;
+
+/// The settings start with the grid and the block.
+Result cuLaunchKernelEx(const unsigned *settings, void *, char **parameters) {
+  standInLaunch.threads = settings[3];
+  const char *next = parameters[9];
+  for (StandInTensorMap &map : standInLaunch.maps)
+    std::memcpy(&map, std::exchange(next, next + 128), sizeof map);
+  std::memcpy(&standInLaunch.validMaps, next, sizeof(uint32_t));
+  return Success;
+}
 
 // NOLINTBEGIN(readability-identifier-naming): these are CUDA's names.
 Result cuDeviceTotalMem_v2(size_t *bytes, int) {
@@ -76,7 +108,9 @@ Result cuCtxPopCurrent_v2(void **context) {
   return give<void *>(context, &standInRetained);
 }
 Result cuMemAlloc_v2(void **memory, size_t bytes) {
-  return contextsPushed ? give(memory, std::malloc(bytes)) : InvalidContext;
+  return contextsPushed
+             ? give(memory, std::aligned_alloc(256, (bytes + 255) & -256))
+             : InvalidContext;
 }
 Result cuMemFree_v2(void *memory) {
   std::free(memory);
@@ -98,13 +132,7 @@ UNSUPPORTED(cuEventDestroy_v2)
 UNSUPPORTED(cuEventRecord)
 UNSUPPORTED(cuEventSynchronize)
 UNSUPPORTED(cuEventElapsedTime)
-UNSUPPORTED(cuModuleLoadDataEx)
-UNSUPPORTED(cuModuleUnload)
-UNSUPPORTED(cuModuleGetFunction)
 UNSUPPORTED(cuFuncGetAttribute)
-UNSUPPORTED(cuFuncSetAttribute)
-UNSUPPORTED(cuTensorMapEncodeTiled)
 UNSUPPORTED(cuLaunchKernel)
-UNSUPPORTED(cuLaunchKernelEx)
 // NOLINTEND(readability-identifier-naming)
 }
