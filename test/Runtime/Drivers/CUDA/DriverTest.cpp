@@ -84,7 +84,8 @@ using CudaTuning = test::ScratchTuningFile;
 
 TEST_F(CudaTuning, ForSm90StillServes) {
   write(
-      R"({"version": 1, "entries": [{"device": "Stand-in 1", "target": "sm_90",
+      R"({"format": "kdsl-tuning", "version": 1,
+     "entries": [{"device": "Stand-in 1", "target": "sm_90",
     "computeUnits": 1024, "name": "sample", "types": "float32",
     "sizeClass": 1048576, "values": {"items": 16}}]})");
   EXPECT_EQ(storedTuning(Device::open("cuda"), {"sample", "float32", 1 << 20}),
