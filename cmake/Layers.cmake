@@ -91,9 +91,9 @@ kdsl_layer(JIT PUBLIC
 set(api ${core} Runtime/IO Runtime/Bundle Frontend/Sources JIT)
 kdsl_layer(AOT PUBLIC USES LLVM ${api} Runtime/ABI/Internal)
 kdsl_layer(Tuner PUBLIC USES LLVM ${api})
+kdsl_layer(Plan PUBLIC USES ${api} Runtime/Core/Internal Tuner)
 
 # The library, which has only what users have.
-kdsl_layer(Plan PUBLIC USES ${api} Tuner)
 set(plan ${api} Tuner Plan Plan/Internal)
 kdsl_layer(Algorithms/Primitives PUBLIC USES ${plan})
 foreach(family Sort Linalg Fft Stats)

@@ -20,10 +20,14 @@ kdsl_add_component(runtime PCH std SOURCES
   Core/ArgumentPacker.cpp
   Core/Array.cpp
   Core/ArrayTransfer.cpp
+  Core/AssertionTable.cpp
   Core/Buffer.cpp
+  Core/BufferState.cpp
   Core/Device.cpp
   Core/Executable.cpp
   Core/Interop.cpp
+  Core/MemoryPool.cpp
+  Core/Reaper.cpp
   Core/Reporter.cpp
   Core/ScalarConversion.cpp
   Core/Stream.cpp
@@ -32,6 +36,7 @@ kdsl_add_component(runtime PCH std SOURCES
   Drivers/CPU/GuardedLaunch.cpp
   Drivers/CPU/KernelLibrary.cpp
   Drivers/CPU/ThreadPool.cpp
+  Drivers/CPU/Waits.cpp
   Drivers/CUDA/CudaApi.cpp
   Drivers/CUDA/CudaDriver.cpp
   Drivers/CUDA/TensorMaps.cpp
@@ -39,6 +44,7 @@ kdsl_add_component(runtime PCH std SOURCES
   Drivers/HIP/HipDriver.cpp
   Drivers/SynchronousDriver.cpp
   Drivers/Vendor/VendorDriver.cpp
+  Drivers/Vendor/VendorKernels.cpp
   IO/ArrayText.cpp
   IO/Dtype.cpp
   IO/Literal.cpp

@@ -76,6 +76,8 @@ std::string UnitWriter::spell(const Type &type, const std::string &owner,
     return concat(type.element().isScalar() ? "::kdsl::Array<"
                                             : "::kdsl::ArrayLike<",
                   spell(type.element(), owner, /*inMemory=*/true), ">");
+  if (type.isNone())
+    return "::std::nullopt_t";
   // std::tuple has a layout of its own.
   if (type.isRecord() || inMemory)
     return prefix + structFor(type, owner);

@@ -12,6 +12,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   Linalg/RaggedArray.cpp
   Linalg/RaggedGemv.cpp
   Linalg/RaggedOverlap.cpp
+  Primitives/Copy.cpp
   Primitives/Histogram.cpp
   Primitives/Reduce.cpp
   Primitives/Scan.cpp

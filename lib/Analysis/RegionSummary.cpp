@@ -34,7 +34,8 @@ RegionSummary::RegionSummary(Operation *kernel) {
 bool kdsl::observesWaves(Operation *kernel) {
   auto visit = [](Operation *op) {
     bool observes =
-        isa<ir::LaneIdOp, ir::WaveIdOp>(op) || ir::isMatrixOp(op) ||
+        isa<ir::LaneIdOp, ir::WaveIdOp, ir::GridBarrierOp>(op) ||
+        ir::isMatrixOp(op) ||
         (isa<ir::ConvergentOpInterface>(op) && !ir::isGroupBarrier(op));
     return observes ? WalkResult::interrupt() : WalkResult::advance();
   };

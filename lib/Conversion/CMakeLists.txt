@@ -23,6 +23,7 @@ kdsl_add_component(conversion PCH mlir SOURCES
   KdslToSIMD/Phases.cpp
   KdslToSIMD/Stretches.cpp
   KdslToSIMD/Values.cpp
+  KdslToSIMD/Waits.cpp
   MathToLibrary/CallMathLibrary.cpp
   SCFToControlFlow/LowerControlFlow.cpp
   SIMDToLLVM/SIMDToLLVM.cpp)

@@ -129,6 +129,7 @@ static constexpr Rule rules[] = {
      isArrayOf<NameLoc>},
     {alignmentName, Place::Access, "a power of two", isPowerOfTwo},
     {arrayShapeName, Place::Array, "an array<i64> of extents", isShape},
+    {dynamicArrayName, Place::Array, "without a value", is<UnitAttr>},
     {uniformBarrierName, Place::Barrier, "without a value", is<UnitAttr>},
     {uncheckedArrayName, Place::Array, "without a value", is<UnitAttr>},
     {hiddenBarrierName, Place::Barrier, "without a value", is<UnitAttr>}};

@@ -67,8 +67,7 @@ void Dispatch::checkResources() const {
 }
 
 Dispatch::Dispatch(const Kernel &kernel, const Machine &machine,
-                   const rt::LaunchRequest &request, uint32_t dynamicLdsBytes,
-                   Memory &memory)
+                   const rt::LaunchRequest &request, Memory &memory)
     : kernel(kernel), grid(request.grid), block(request.block),
       machine(machine),
       // The compiler reads arguments in wide loads that may run past the last.
@@ -76,7 +75,7 @@ Dispatch::Dispatch(const Kernel &kernel, const Machine &machine,
       packet(memory, sizeof(Packet)),
       scratchBytes(
           llvm::alignTo(kernel.descriptor.private_segment_fixed_size, 4)),
-      dynamicLdsBytes(dynamicLdsBytes) {
+      dynamicLdsBytes(request.sharedBytes) {
   checkArgumentBytes(kernel, request.arguments.size());
   checkResources();
   if (kernel.descriptor.kernel_code_properties &

@@ -18,8 +18,7 @@ class Dispatch {
 public:
   /// Throws kdsl::Error if `request` does not fit the kernel or the device.
   Dispatch(const Kernel &kernel, const Machine &machine,
-           const rt::LaunchRequest &request, uint32_t dynamicLdsBytes,
-           Memory &memory);
+           const rt::LaunchRequest &request, Memory &memory);
 
   unsigned wavesPerGroup() const;
   /// The kernel's own LDS, and after it what the launch asks for.

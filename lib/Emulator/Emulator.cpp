@@ -101,11 +101,15 @@ public:
     kernel.image.reset();
   }
 
-  void launch(const rt::LaunchRequest &request) override { launch(request, 0); }
+  std::span<const emu::Argument> arguments() const { return kernel.arguments; }
 
-  void launch(const rt::LaunchRequest &request, uint32_t dynamicLdsBytes) {
+  uint64_t maxResidentGroups(const rt::LaunchRequest &) override {
+    return residentGroups;
+  }
+
+  void launch(const rt::LaunchRequest &request) override {
     std::lock_guard lock(device.mutex);
-    Dispatch dispatch(kernel, machine, request, dynamicLdsBytes, device.memory);
+    Dispatch dispatch(kernel, machine, request, device.memory);
     device.last = run(dispatch, decoder, device.memory);
     device.last.vectorRegisters = kernel.vectorRegisters;
     device.last.scratchBytes = kernel.descriptor.private_segment_fixed_size;
@@ -137,12 +141,16 @@ std::unique_ptr<rt::Driver> emu::openEmulator(std::string_view target) {
                             target, llvm::join(emulatedTargets, ", ")));
 }
 
-void emu::launch(rt::LoadedKernel &kernel, const rt::LaunchRequest &request,
-                 uint32_t dynamicLdsBytes) {
-  auto *emulated = dynamic_cast<EmulatedKernel *>(&kernel);
+std::vector<std::pair<size_t, size_t>>
+emu::parametersOf(const rt::LoadedKernel &kernel) {
+  const auto *emulated = dynamic_cast<const EmulatedKernel *>(&kernel);
   if (!emulated)
     throw Error(Error::Kind::Argument, "no emulator has loaded this kernel");
-  emulated->launch(request, dynamicLdsBytes);
+  std::vector<std::pair<size_t, size_t>> parameters;
+  for (const emu::Argument &argument : emulated->arguments())
+    if (!argument.isHidden())
+      parameters.emplace_back(argument.offset, argument.size);
+  return parameters;
 }
 
 static const Emulator &asEmulator(const rt::Driver &driver) {

@@ -14,7 +14,6 @@ using namespace kdsl;
 using namespace kdsl::emu;
 using Status = Wave::Status;
 
-static constexpr unsigned residentGroups = 8;
 /// The most instructions in one turn, so that a wave that spins lets the wave
 /// it waits for run.
 static constexpr unsigned longestTurn = 2048;

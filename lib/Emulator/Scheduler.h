@@ -10,6 +10,9 @@
 
 namespace kdsl::emu {
 
+/// How many groups run at once.
+inline constexpr unsigned residentGroups = 8;
+
 /// Returns what it has counted. Throws a KernelFault at the first
 /// fault or deadlock.
 LaunchFigures run(const Dispatch &dispatch, Decoder &decoder, Memory &memory);

@@ -1,5 +1,6 @@
 #include "Facts.h"
 #include "KernelState.h"
+#include "kdsl/Dialect/Attributes.h"
 #include "kdsl/Emulator/KernelFault.h"
 #include "kdsl/Runtime/Support/Failure.h"
 
@@ -140,22 +141,37 @@ const std::vector<Kernel::Parameter> &Kernel::parameters() const {
   return state->parameters;
 }
 
-static const rt::Executable &executableFor(KernelState &state,
-                                           const LaunchConfig &config,
-                                           std::span<const Slot> slots) {
-  rt::requireArgumentCount(slots, state.parameters.size(),
-                           state.definition.symbol);
+const rt::Executable &Kernel::executableFor(const LaunchConfig &config,
+                                            std::span<const Slot> slots) const {
+  rt::requireArgumentCount(slots, state->parameters.size(),
+                           state->definition.symbol);
   if (rt::DeviceState *device = rt::deviceOfLaunch(config, slots))
-    return state.executable(*device, config, slots);
+    return state->executable(*device, config, slots);
   // The likelier mistake is a scalar in the place of an array.
-  state.typesFor(slots);
+  state->typesFor(slots);
   rt::refuse("a launch without arrays must name its device or stream, as in "
              "kernel[{grid, block, device}]");
 }
 
+Launcher<Kernel> Kernel::forall(int64_t items, OptionalStream stream) const {
+  const frontend::KernelDefinition &kernel = state->definition;
+  return {*this, detail::cover(items, kernel.groupSize, kernel.maxGroupSize,
+                               std::move(stream))};
+}
+
+/// A larger launch may run a private version, which has other registers.
+int64_t Kernel::maxGroupsFor(const LaunchConfig &config,
+                             std::span<const Slot> slots) const {
+  LaunchConfig launch = config;
+  launch.grid = 1;
+  int64_t most = executableFor(launch, slots).maxGroups(launch);
+  launch.grid = most;
+  return std::min(most, executableFor(launch, slots).maxGroups(launch));
+}
+
 void Kernel::launchSlots(const LaunchConfig &config,
                          std::span<const Slot> slots) const {
-  const rt::Executable &executable = executableFor(*state, config, slots);
+  const rt::Executable &executable = executableFor(config, slots);
   try {
     executable.launch(config, slots);
   } catch (const emu::KernelFault &fault) {
@@ -173,7 +189,7 @@ void Kernel::launch(const LaunchConfig &config,
 const KernelImage &Kernel::prepare(const LaunchConfig &config,
                                    std::span<const Argument> arguments) const {
   std::vector<Slot> slots = Argument::flatten(arguments);
-  const rt::Executable &executable = executableFor(*state, config, slots);
+  const rt::Executable &executable = executableFor(config, slots);
   executable.validate(config, slots);
   return executable.image();
 }
@@ -207,6 +223,37 @@ Resources Kernel::resources(std::string_view target,
   return state->compiler
       .compile(state->definition, state->completeTypes(types), target,
                Stage::Object, /*wantResources=*/true)
+      .resources;
+}
+
+static Variant variantFor(const Kernel &kernel, std::string_view target,
+                          const LaunchConfig &config,
+                          std::span<const Argument> arguments) {
+  DeviceInfo device;
+  std::optional<Chip> chip = Chip::find(target);
+  device.target = chip && chip->vendor != Chip::Vendor::CPU ? target : "cpu";
+  device.maxItemsPerGroup = ir::maxItemsPerGroup;
+  return Variant(device, gatherFacts(device, config, kernel.parameters(),
+                                     Argument::flatten(arguments)));
+}
+
+std::string Kernel::emit(Stage stage, std::string_view target,
+                         const LaunchConfig &config,
+                         std::span<const Argument> arguments) const {
+  std::vector<Type> types = typesFor(arguments);
+  return state->compiler
+      .compile(state->definition, types, target, stage, /*wantResources=*/false,
+               variantFor(*this, target, config, arguments))
+      .image.code;
+}
+
+Resources Kernel::resources(std::string_view target, const LaunchConfig &config,
+                            std::span<const Argument> arguments) const {
+  std::vector<Type> types = typesFor(arguments);
+  return state->compiler
+      .compile(state->definition, types, target, Stage::Object,
+               /*wantResources=*/true,
+               variantFor(*this, target, config, arguments))
       .resources;
 }
 

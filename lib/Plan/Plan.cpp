@@ -1,44 +1,12 @@
-// Runs a plan: binds its placeholders to memory, and queues its steps.
+// Runs a plan: queues its steps one by one, or replays them as a graph.
 
-#include "PlanState.h"
-#include "kdsl/Plan/Internal/Planning.h"
-
-#include <memory_resource>
+#include "Bindings.h"
+#include "Replays.h"
+#include "kdsl/Runtime/Core/Internal/Executable.h"
+#include "kdsl/Runtime/Support/Failure.h"
 
 using namespace kdsl;
-
-Operand Operand::tuple(std::vector<Operand> members) {
-  std::vector<Type> types;
-  for (const Operand &member : members)
-    types.push_back(member.type());
-  Operand result(Type::tuple(std::move(types)));
-  result.members = std::move(members);
-  return result;
-}
-
-Operand Operand::tuple(const Shape &values) {
-  return tuple(std::vector<Operand>(values.begin(), values.end()));
-}
-
-std::vector<AnyArray> Operand::arrays() const {
-  std::vector<AnyArray> found;
-  map([&](const Operand &leaf) -> Argument {
-    if (!leaf.scalar)
-      found.push_back(*leaf.view);
-    return false;
-  });
-  return found;
-}
-
-Argument
-Operand::map(const std::function<Argument(const Operand &)> &bind) const {
-  if (scalar || view)
-    return bind(*this);
-  std::vector<Argument> arguments;
-  for (const Operand &member : members)
-    arguments.push_back(member.map(bind));
-  return Argument::tuple(std::move(arguments));
-}
+using planning::Replays;
 
 size_t Plan::State::find(const Buffer &placeholder) const {
   for (size_t i = 0; i < variables.size(); ++i)
@@ -47,178 +15,176 @@ size_t Plan::State::find(const Buffer &placeholder) const {
   rt::refuse("a placeholder belongs to another plan");
 }
 
-void Plan::State::prepare(size_t first) const {
+void Plan::State::prepare(size_t first) {
   for (const Step &step : std::span(steps).subspan(first))
     if (const auto *launch = std::get_if<Launch>(&step))
-      launch->kernel.prepare({launch->grid, launch->block, device},
-                             launch->examples);
+      mayAssert |= launch->kernel.prepare(launch->on(device), launch->examples)
+                       .launch.takesReportBuffer;
 }
 
-static bool isLaidOutLike(const AnyArray &array, const AnyArray &model) {
-  if (!array.element().hasSameStructure(model.element()) ||
-      array.shape() != model.shape())
-    return false;
-  for (unsigned axis = 0; array.size() && axis < array.rank(); ++axis)
-    if (array.shape()[axis] > 1 &&
-        array.strides()[axis] != model.strides()[axis])
-      return false;
-  return true;
-}
-
-static std::string describe(const AnyArray &array) {
-  return rt::concat(array.element().str(), " of shape ", array.shape().str(),
-                    " and strides ", array.strides().str());
-}
-
-/// The values of a plan's variables in one run.
-class Plan::State::Bindings {
+/// One run, with its arguments, on its stream.
+class Plan::State::Run {
 public:
-  /// Refuses whatever would make a later step fail.
-  Bindings(const State &plan, const std::vector<Operand> &arguments);
+  Run(const State &plan, Bindings &bindings, const Stream &stream)
+      : plan(plan), bindings(bindings), stream(stream),
+        device(rt::Access::stateOf(plan.device)),
+        queue(device.resolve(stream)) {}
 
-  Buffer bind(const Buffer &buffer) const;
-  /// The result is good until the next call.
-  std::span<const detail::Slot> bind(const Launch &launch);
+  void queueSteps();
 
 private:
-  detail::Slot acceptScalar(const Variable &parameter,
-                            const Operand &given) const;
-  Buffer acceptArray(const Variable &parameter, const Operand &given) const;
-  Buffer partOf(size_t variable, const Buffer &placeholder) const;
+  /// False for a step that needs the host, as one that prints does.
+  bool describe(const Launch &launch, const rt::Executable::Sink &sink);
+  void queueOneByOne();
+  /// False if nothing was queued.
+  bool replay(Replays &replays);
+  bool record(rt::Graph &graph);
+  void update(Replays::Entry &entry, std::span<const uint64_t> scalars);
 
   const State &plan;
-  /// Keeps the vectors of all but very large plans off the heap.
-  std::array<std::byte, 8192> stack;
-  std::pmr::monotonic_buffer_resource memory{stack.data(), stack.size()};
-  /// By variable: a scalar, or the memory for the whole placeholder.
-  std::pmr::vector<std::variant<Buffer, detail::Slot>> values{&memory};
-  /// The arguments of the current launch.
-  std::pmr::vector<detail::Slot> slots{&memory};
-  std::pmr::vector<AnyArray> arrays{&memory};
+  Bindings &bindings;
+  const OptionalStream stream;
+  rt::DeviceState &device;
+  const rt::StreamState &queue;
 };
 
-Plan::State::Bindings::Bindings(const State &plan,
-                                const std::vector<Operand> &arguments)
-    : plan(plan) {
-  size_t count = std::ranges::count_if(
-      plan.variables, [](const Variable &each) { return !each.memory; });
-  if (arguments.size() != count)
-    rt::refuse("the plan takes ", count,
-               count == 1 ? " argument" : " arguments", ", not ",
-               arguments.size());
-  auto next = arguments.begin();
-  values.reserve(plan.variables.size());
-  for (const Variable &variable : plan.variables) {
-    if (variable.memory)
-      values.emplace_back(*variable.memory);
-    else if (variable.isScalar)
-      values.emplace_back(acceptScalar(variable, *next++));
-    else
-      values.emplace_back(acceptArray(variable, *next++));
-  }
-  auto addressOf = [&](const AnyArray &array) -> int64_t {
-    const Buffer &buffer = array.buffer();
-    return array.address() +
-           (buffer.isPlaceholder()
-                ? std::get<Buffer>(values[plan.find(buffer)]).address()
-                : 0);
+bool Plan::State::Run::describe(const Launch &launch,
+                                const rt::Executable::Sink &sink) {
+  LaunchConfig config = launch.on(stream);
+  std::span slots = bindings.bind(launch);
+  return launch.kernel.executableFor(config, slots)
+      .describe(config, slots, sink);
+}
+
+void Plan::State::Run::queueOneByOne() {
+  auto launchNow = [](rt::LoadedKernel &kernel,
+                      const rt::LaunchRequest &request) {
+    kernel.launch(request);
   };
-  for (const auto &[first, second, check, passed] : plan.placements)
-    if (int64_t distance = addressOf(second) - addressOf(first);
-        distance != *passed) {
-      check(distance);
-      *passed = distance;
-    }
+  for (const Step &step : plan.steps) {
+    const auto *launch = std::get_if<Launch>(&step);
+    if (!launch)
+      bindings.bind(std::get<Buffer>(step)).fill(0, stream);
+    else if (!device.isAsynchronous || !describe(*launch, launchNow))
+      launch->kernel.launchSlots(launch->on(stream), bindings.bind(*launch));
+  }
 }
 
-template <typename... Parts>
-[[noreturn]] static void refuseArgument(const std::string &name,
-                                        const Parts &...parts) {
-  rt::refuse("argument '", name, "' of the plan ", parts...);
+bool Plan::State::Run::record(rt::Graph &graph) {
+  return std::ranges::all_of(plan.steps, [&](const Step &step) {
+    if (const auto *launch = std::get_if<Launch>(&step))
+      return describe(*launch, [&](auto &kernel, const auto &request) {
+        graph.addLaunch(kernel, request);
+      });
+    Buffer memory = bindings.bind(std::get<Buffer>(step));
+    graph.addClear(memory.address(), memory.size());
+    return true;
+  });
 }
 
-detail::Slot Plan::State::Bindings::acceptScalar(const Variable &parameter,
-                                                 const Operand &given) const {
-  const Type &type = parameter.array.element();
-  if (!given.scalar || given.view)
-    refuseArgument(parameter.name, "must be a value of ", type.str(), ", not ",
-                   given.scalar ? "a placeholder" : given.type().str());
+/// Drops the graph if a step cannot be changed.
+void Plan::State::Run::update(Replays::Entry &entry,
+                              std::span<const uint64_t> scalars) {
+  auto hasChanged = [&](Hole hole) {
+    size_t first = 2 * hole.variable;
+    return scalars[first] != entry.scalars[first] ||
+           scalars[first + 1] != entry.scalars[first + 1];
+  };
+  for (size_t i = 0; entry.graph && i < plan.steps.size(); ++i) {
+    const auto *launch = std::get_if<Launch>(&plan.steps[i]);
+    if (launch && std::ranges::any_of(launch->holes, hasChanged) &&
+        !describe(*launch, [&](auto &kernel, const auto &request) {
+          entry.graph->update(i, kernel, request);
+        }))
+      plan.replays->dropGraph(entry);
+  }
+}
+
+bool Plan::State::Run::replay(Replays &replays) {
+  std::array<std::byte, 1024> stack;
+  std::pmr::monotonic_buffer_resource memory(stack.data(), stack.size());
+  std::pmr::vector<uint64_t> key(1, queue.id, &memory),
+      scalars(2 * bindings.all().size(), &memory);
+  for (uint64_t *words = scalars.data();
+       const Bindings::Value &value : bindings.all()) {
+    if (const auto *buffer = std::get_if<Buffer>(&value))
+      key.push_back(buffer->address());
+    else if (const auto *slot = std::get_if<detail::Slot>(&value))
+      std::memcpy(words, slot->bytes, sizeOf(slot->scalar));
+    words += 2;
+  }
+  if (device.driver->graphSupport() == rt::GraphSupport::Fixed)
+    key.insert(key.end(), scalars.begin(), scalars.end());
+
+  std::scoped_lock lock(replays.mutex);
+  Replays::Entry *entry = replays.isImpossible ? nullptr : replays.find(key);
+  if (!entry)
+    return false;
   try {
-    Argument value = given.scalar->convertTo(type.scalar());
-    return Argument::flatten({&value, 1}).front();
-  } catch (const Error &error) {
-    refuseArgument(parameter.name, "is wrong: ", error.what());
-  }
-}
-
-Buffer Plan::State::Bindings::acceptArray(const Variable &parameter,
-                                          const Operand &given) const {
-  const AnyArray &model = parameter.array;
-  bool isArray = given.type().isArray();
-  if (!isArray || !isLaidOutLike(*given.view, model))
-    refuseArgument(parameter.name, "must be ", describe(model), ", not ",
-                   isArray ? describe(*given.view) : given.type().str());
-  const Buffer &buffer = given.view->buffer();
-  if (buffer.isPlaceholder())
-    refuseArgument(parameter.name, "is a placeholder, which has no memory");
-  if (buffer.device() != plan.device)
-    refuseArgument(parameter.name, "is on ", buffer.device().info().id,
-                   ", but the plan is for ", plan.device.info().id);
-  return buffer.slice(given.view->address() - buffer.address() -
-                          model.address(),
-                      model.buffer().size());
-}
-
-Buffer Plan::State::Bindings::partOf(size_t variable,
-                                     const Buffer &placeholder) const {
-  return std::get<Buffer>(values[variable])
-      .slice(placeholder.address(), placeholder.size());
-}
-
-Buffer Plan::State::Bindings::bind(const Buffer &buffer) const {
-  return buffer.isPlaceholder() ? partOf(plan.find(buffer), buffer) : buffer;
-}
-
-std::span<const detail::Slot>
-Plan::State::Bindings::bind(const Launch &launch) {
-  slots.assign(launch.slots.begin(), launch.slots.end());
-  arrays.clear();
-  // The slots will point into it.
-  arrays.reserve(launch.holes.size());
-  for (auto [place, variable] : launch.holes) {
-    detail::Slot &slot = slots[place];
-    if (plan.variables[variable].isScalar) {
-      slot = std::get<detail::Slot>(values[variable]);
-      continue;
+    if (entry->graph && !std::ranges::equal(scalars, entry->scalars))
+      update(*entry, scalars);
+    if (!entry->graph) {
+      entry->graph = device.driver->createGraph();
+      replays.isImpossible = !record(*entry->graph);
     }
-    const AnyArray &view = *slot.array;
-    slot.array =
-        &arrays.emplace_back(partOf(variable, view.buffer()), view.element(),
-                             view.shape(), view.strides(), view.offset());
+    entry->scalars.assign(scalars.begin(), scalars.end());
+    if (!replays.isImpossible)
+      entry->graph->launch(queue.handle);
+  } catch (const Error &) {
+    // Single launches either work, or say which step is at fault.
+    replays.isImpossible = true;
   }
-  return slots;
+  return !replays.isImpossible;
+}
+
+void Plan::State::Run::queueSteps() {
+  if (!device.isAsynchronous)
+    return queueOneByOne();
+  for (const Bindings::Value &value : bindings.all())
+    if (const auto *buffer = std::get_if<Buffer>(&value))
+      rt::Access::stateOf(*buffer).useOn(stream);
+  for (const Buffer &buffer : plan.constants)
+    rt::Access::stateOf(buffer).useOn(stream);
+
+  auto note = [](Run *run) {
+    run->device.assertions.noteLaunches(run->queue.id);
+  };
+  std::unique_ptr<Run, decltype(note)> evenOnFailure(plan.mayAssert ? this
+                                                                    : nullptr);
+  if (!plan.replays || device.driver->isCapturing(queue.handle) ||
+      !replay(*plan.replays))
+    queueOneByOne();
+}
+
+void Plan::State::prepareFor(const std::vector<Operand> &arguments) {
+  Bindings bindings(*this, arguments, device.placeholder(temporaryBytes));
+  for (const Step &step : steps)
+    if (const auto *launch = std::get_if<Launch>(&step)) {
+      std::span slots = bindings.bind(*launch);
+      const rt::Executable &executable =
+          launch->kernel.executableFor(launch->on(device), slots);
+      executable.validate(launch->on(device), slots);
+      mayAssert |= executable.image().launch.takesReportBuffer;
+    }
 }
 
 void Plan::run(const std::vector<Operand> &arguments,
                const OptionalStream &stream) const {
-  State::Bindings bindings(*state, arguments);
   Stream queue = stream.value_or(state->device);
   if (queue.device() != state->device)
     rt::refuse("the stream is on ", queue.device().info().id,
                ", but the plan is for ", state->device.info().id);
-  auto queueSteps = [&] {
-    for (const State::Step &step : state->steps) {
-      if (const auto *launch = std::get_if<State::Launch>(&step))
-        launch->kernel.launchSlots({launch->grid, launch->block, queue},
-                                   bindings.bind(*launch));
-      else
-        bindings.bind(std::get<Buffer>(step)).fill(0, queue);
-    }
-  };
+  Buffer temporaries =
+      state->memory ? *state->memory
+                    : state->device.allocate(state->temporaryBytes, queue);
+  State::Bindings bindings(*state, arguments, temporaries);
+  State::Run run(*state, bindings, queue);
   if (state->runOrder)
-    state->runOrder->add(queue, std::ref(queueSteps));
+    state->runOrder->add(queue, [&] { run.queueSteps(); });
   else
-    queueSteps();
+    run.queueSteps();
+  if (!state->memory)
+    rt::Access::stateOf(temporaries).confineTo(queue);
 }
 
 size_t Plan::temporaryBytes() const { return state->temporaryBytes; }

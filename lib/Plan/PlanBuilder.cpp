@@ -1,6 +1,7 @@
 // Records a plan's steps, and finds room for its temporaries.
 
 #include "PlanState.h"
+#include "Replays.h"
 #include "SharedModule.h"
 #include "TuningState.h"
 #include "kdsl/Plan/Internal/Planning.h"
@@ -45,8 +46,10 @@ AnyArray PlanBuilder::parameter(std::string name, const AnyArray &like) {
     rt::refuse("a plan's parameter needs a name");
   auto [below, length] = *rt::reachOf(like.shape(), like.strides());
   size_t bytes = length * like.element().size();
-  AnyArray array(device().placeholder(bytes), like.element(), like.shape(),
-                 like.strides(), below);
+  size_t misalignment = (like.address() - below * like.element().size()) % 16;
+  AnyArray array(
+      device().placeholder(misalignment + bytes).slice(misalignment, bytes),
+      like.element(), like.shape(), like.strides(), below);
   state->variables.push_back({std::move(name), array});
   return array;
 }
@@ -74,8 +77,13 @@ static std::optional<size_t> use(auto &plan, const Buffer &buffer) {
   if (buffer.device() != plan.device)
     rt::refuse("an array is on ", buffer.device().info().id,
                ", but the plan is for ", plan.device.info().id);
-  if (!buffer.isPlaceholder())
+  if (!buffer.isPlaceholder()) {
+    if (std::ranges::none_of(plan.constants, [&](const Buffer &known) {
+          return known.hasSameOrigin(buffer);
+        }))
+      plan.constants.push_back(buffer);
     return std::nullopt;
+  }
   size_t position = plan.find(buffer);
   auto &variable = plan.variables[position];
   variable.begin = std::min(variable.begin, plan.steps.size());
@@ -83,9 +91,20 @@ static std::optional<size_t> use(auto &plan, const Buffer &buffer) {
   return position;
 }
 
+static bool isEmpty(const Dim3 &grid, const Dim3 &block) {
+  return std::ranges::count(grid.sizes, 0) ||
+         std::ranges::count(block.sizes, 0);
+}
+
 void PlanBuilder::launch(const Symbol &kernel, Dim3 grid, Dim3 block,
-                         std::vector<Operand> arguments) {
-  if (std::ranges::count(grid.sizes, 0))
+                         std::vector<Operand> arguments, uint64_t sharedBytes) {
+  if (!isEmpty(grid, block))
+    launch(kernel.kernel(), grid, block, std::move(arguments), sharedBytes);
+}
+
+void PlanBuilder::launch(const Kernel &kernel, Dim3 grid, Dim3 block,
+                         std::vector<Operand> arguments, uint64_t sharedBytes) {
+  if (isEmpty(grid, block))
     return;
   std::vector<Argument> examples;
   // For each scalar and array in turn, the variable that it stands for.
@@ -98,17 +117,17 @@ void PlanBuilder::launch(const Symbol &kernel, Dim3 grid, Dim3 block,
     }));
   std::vector<Type> types;
   std::ranges::transform(arguments, std::back_inserter(types), &Operand::type);
-  Kernel made = kernel.kernel();
-  planning::SharedModule::get().countUse(made, types);
+  planning::SharedModule::get().countUse(kernel, types);
 
   std::vector<Plan::State::Hole> holes;
   std::vector<detail::Slot> slots = Argument::flatten(examples);
   for (size_t slot = 0, leaf = 0; slot < slots.size(); ++slot)
-    if (slots[slot].kind != Type::Kind::Tuple)
+    if (slots[slot].kind == Type::Kind::Scalar ||
+        slots[slot].kind == Type::Kind::Array)
       if (std::optional<size_t> variable = variables[leaf++])
         holes.push_back({slot, *variable});
   state->steps.emplace_back(Plan::State::Launch{
-      made, grid, block, std::move(examples), std::move(holes)});
+      kernel, grid, block, sharedBytes, std::move(examples), std::move(holes)});
 }
 
 void PlanBuilder::clear(const AnyArray &array) {
@@ -116,9 +135,10 @@ void PlanBuilder::clear(const AnyArray &array) {
     rt::refuse("a plan can clear only a contiguous array");
   const Buffer &buffer = array.buffer();
   use(*state, buffer);
-  state->steps.emplace_back(
-      buffer.slice(array.address() - buffer.address(),
-                   AnyArray::bytesFor(array.element(), array.shape())));
+  if (array.size())
+    state->steps.emplace_back(
+        buffer.slice(array.address() - buffer.address(),
+                     AnyArray::bytesFor(array.element(), array.shape())));
 }
 
 void PlanBuilder::checkPlacement(const AnyArray &first, const AnyArray &second,
@@ -206,17 +226,30 @@ size_t PlanBuilder::temporaryBytes() const {
   return end;
 }
 
-Plan PlanBuilder::build() const {
+std::shared_ptr<Plan::State> PlanBuilder::finish() const {
+  // Fewer steps are as quick to queue as a graph.
+  constexpr size_t stepsForGraph = 3;
   auto plan = std::make_shared<Plan::State>(*state);
   plan->temporaryBytes = temporaryBytes();
-  Buffer memory = device().allocate(plan->temporaryBytes);
-  for (const auto &[variable, offset, bytes] : arrange(state->variables))
-    plan->variables[variable].memory = memory.slice(offset, bytes);
-  if (plan->temporaryBytes)
-    plan->runOrder = std::make_shared<planning::RunOrder>();
-  plan->prepare(0);
+  for (const auto &[variable, offset, bytes] : arrange(state->variables)) {
+    plan->variables[variable].offset = offset;
+    plan->variables[variable].bytes = bytes;
+  }
   for (Plan::State::Step &step : plan->steps)
     if (auto *launch = std::get_if<Plan::State::Launch>(&step))
       launch->slots = Argument::flatten(launch->examples);
+  if (plan->steps.size() >= stepsForGraph &&
+      rt::Access::stateOf(device()).driver->graphSupport() !=
+          rt::GraphSupport::None)
+    plan->replays = std::make_shared<planning::Replays>(device());
+  return plan;
+}
+
+Plan PlanBuilder::build() const {
+  std::shared_ptr<Plan::State> plan = finish();
+  plan->memory = device().allocate(plan->temporaryBytes);
+  if (plan->temporaryBytes)
+    plan->runOrder = std::make_shared<planning::RunOrder>();
+  plan->prepare(0);
   return Plan(std::move(plan));
 }

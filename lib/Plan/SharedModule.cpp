@@ -20,6 +20,7 @@ Module SharedModule::current() {
     full = std::exchange(module, Module::fromString(""));
     uses.clear();
     size = 0;
+    ++replaced;
   }
   return module;
 }

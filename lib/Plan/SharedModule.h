@@ -3,6 +3,7 @@
 
 #include "kdsl/JIT/Module.h"
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -22,6 +23,9 @@ public:
   /// Tells that `kernel`, of whichever module, will be compiled for `types`.
   void countUse(const Kernel &kernel, const std::vector<Type> &types);
 
+  /// How many modules have been full.
+  uint64_t generation() const { return replaced; }
+
 private:
   static constexpr size_t capacity = 512;
 
@@ -31,6 +35,7 @@ private:
   std::map<const std::string *, std::vector<std::vector<Type>>> uses;
   /// How many lists of types there are, counting at least one for each kernel.
   size_t size = 0;
+  std::atomic<uint64_t> replaced = 0;
 };
 
 } // namespace kdsl::planning

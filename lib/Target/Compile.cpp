@@ -76,11 +76,16 @@ struct Rarities {
     look(kernel.getArgumentTypes());
     kernel.walk([&](Operation *op) {
       matrices |= ir::isMatrixOp(op);
+      sharedBytes |= isa<ir::SharedBytesOp>(op);
+      gridBarriers |= isa<ir::GridBarrierOp>(op);
+      loopedAtomics |= isa<ir::OrderedOpInterface>(op) && !op->use_empty() &&
+                       op->getParentOfType<scf::WhileOp>();
       look(op->getResultTypes());
     });
   }
 
-  bool matrices = false, float8 = false;
+  bool matrices = false, float8 = false, sharedBytes = false,
+       gridBarriers = false, loopedAtomics = false;
 };
 } // namespace
 
@@ -90,6 +95,14 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
                              const GpuVendor *vendor,
                              const CompileOptions &options,
                              CompiledKernel &result) {
+  auto top = kernel->getParentOfType<ModuleOp>();
+  Rarities has(kernel);
+  // Its ballots decide whether lanes must be paired.
+  if (has.loopedAtomics &&
+      failed(runPasses(top, options, [](OpPassManager &module) {
+        module.addNestedPass<func::FuncOp>(createUnblockLocks());
+      })))
+    return failure();
   LaunchInfo &launch = result.launch;
   launch.waveSize = ir::getWaveSize(kernel);
   bool isTooWide = vendor && launch.waveSize > vendor->getMaxWaveSize();
@@ -97,7 +110,6 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
   launch.lanesPerThread = pairsLanes ? 2 : 1;
   applyFacts(kernel, options.facts, /*threadsAreItems=*/!pairsLanes);
   bool isCpu = !vendor;
-  Rarities has(kernel);
   auto populate = [&](OpPassManager &module) {
     OpPassManager &passes = module.nest<func::FuncOp>();
     if (has.matrices)
@@ -116,12 +128,18 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
     passes.addPass(createBindWorkDim());
     passes.addPass(createLowerReports(
         {options.instrument || options.boundsChecks.value_or(isCpu)}));
+    if (has.sharedBytes)
+      passes.addPass(createBindSharedBytes());
+    if (has.gridBarriers)
+      passes.addPass(createLowerGridBarriers());
     if (has.float8 || has.matrices)
       passes.addPass(createExpandFloat8());
+    if (isCpu)
+      passes.addPass(createWatchWaits());
     if (isTooWide)
       passes.addPass(createPairLanes());
   };
-  if (failed(runPasses(kernel->getParentOfType<ModuleOp>(), options, populate)))
+  if (failed(runPasses(top, options, populate)))
     return failure();
   result.reportSites = takeReportSites(kernel);
   if (options.instrument)
@@ -131,7 +149,9 @@ static LogicalResult prepare(func::FuncOp kernel, const Target &target,
   launch.groupSize = ir::getGroupSize(kernel);
   launch.takesWorkDim = hasParameter(kernel, ir::workDimName);
   launch.takesReportBuffer = !result.reportSites.empty();
-  listIndexChecks(kernel, result.reportSites);
+  launch.takesSharedBytes = has.sharedBytes;
+  launch.hasGridBarrier = has.gridBarriers;
+  listHostChecks(kernel, result.reportSites);
   launch.sharedBytes = getSharedBytes(kernel);
   return success();
 }

@@ -5,6 +5,7 @@ kdsl_add_component(transforms PCH mlir SOURCES
   Checks/Instrument.cpp
   Checks/PointerShadows.cpp
   Indices.cpp
+  Lowering/BindSharedBytes.cpp
   Lowering/BindWorkDim.cpp
   Lowering/ExpandDivision.cpp
   Lowering/ExpandFloat8.cpp
@@ -37,6 +38,10 @@ kdsl_add_component(transforms PCH mlir SOURCES
   Matrix/Warpgroups.cpp
   Optimize/NarrowIntegers.cpp
   Optimize/SplitInductions.cpp
+  Waits/LoopSlice.cpp
+  Waits/LowerGridBarriers.cpp
+  Waits/UnblockLocks.cpp
+  Waits/WatchWaits.cpp
   Waves/Divergence.cpp
   Waves/LowerWaves.cpp
   Waves/OrderExits.cpp

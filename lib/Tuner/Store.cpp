@@ -8,6 +8,7 @@
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
 
+#include <atomic>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -43,6 +44,7 @@ struct LastRead {
   std::tuple<fs::path, ino_t, off_t, time_t, long> stamp;
   /// The file, or why it was refused. Absent if it has to be read.
   std::optional<std::variant<TuningFile, Error>> contents;
+  std::atomic<uint64_t> epoch = 0;
 };
 } // namespace
 
@@ -51,6 +53,8 @@ static LastRead &lastRead() {
   static auto *last = new LastRead;
   return *last;
 }
+
+uint64_t detail::tuningEpoch() { return lastRead().epoch; }
 
 Choices kdsl::storedTuning(const Device &device, const TuningSubject &subject) {
   fs::path path = tuningFile();
@@ -70,6 +74,7 @@ Choices kdsl::storedTuning(const Device &device, const TuningSubject &subject) {
       last.contents = error;
     }
     last.stamp = stamp;
+    ++last.epoch;
   }
   if (const auto *error = std::get_if<Error>(&*last.contents))
     throw Error(*error);
@@ -119,4 +124,5 @@ void kdsl::storeTuning(const Device &device,
   // Two writes within one tick of the file system's clock may look alike.
   std::scoped_lock lock(lastRead().mutex);
   lastRead().contents.reset();
+  ++lastRead().epoch;
 }

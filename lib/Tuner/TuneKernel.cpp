@@ -25,7 +25,9 @@ kdsl::tuneKernel(const Device &device, const TuningSubject &subject,
   auto prepare = [&](Choices choices) -> Candidate {
     choices.insert(preferred.begin(), preferred.end());
     KernelLaunch launch = configure(choices);
-    LaunchConfig config = {launch.grid, launch.block, device};
+    LaunchConfig config = {launch.grid, launch.block, device,
+                           options.sharedBytes ? options.sharedBytes(choices)
+                                               : 0};
     launch.kernel.prepare(config, arguments);
     return {[=, &arguments] { launch.kernel.launch(config, arguments); },
             tunables, choices};

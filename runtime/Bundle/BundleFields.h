@@ -67,9 +67,11 @@ void listFields(Is<TypeFields> auto &type, auto &field) {
 
 void listFields(Is<LaunchInfo> auto &launch, auto &field) {
   auto &[symbol, waveSize, takesWorkDim, takesReportBuffer, sharedBytes,
-         lanesPerThread, maxGroupSize, groupSize] = launch;
+         lanesPerThread, maxGroupSize, groupSize, takesSharedBytes,
+         hasGridBarrier] = launch;
   field(1, symbol)(2, waveSize)(3, takesWorkDim)(4, takesReportBuffer);
   field(5, sharedBytes)(6, lanesPerThread)(7, maxGroupSize)(8, groupSize);
+  field(9, takesSharedBytes)(10, hasGridBarrier);
 }
 
 void listFields(Is<ReportSite> auto &site, auto &field) {

@@ -224,15 +224,33 @@ void PrecompiledKernel::load(const Device &device) const {
   state->executables(Access::stateOf(device));
 }
 
-void PrecompiledKernel::launchSlots(const LaunchConfig &config,
-                                    std::span<const Slot> slots) const {
+const Executable &
+PrecompiledKernel::executableFor(const LaunchConfig &config,
+                                 std::span<const Slot> slots) const {
   const std::string &name = bundle().name;
   requireArgumentCount(slots, bundle().images[0].parameters.size(), name);
   DeviceState *device = deviceOfLaunch(config, slots);
   if (!device)
     refuse("a launch without arrays must name its device or stream, as in "
            "kernel[{grid, block, device}]");
-  choose(state->executables(*device), slots, name).launch(config, slots);
+  return choose(state->executables(*device), slots, name);
+}
+
+void PrecompiledKernel::launchSlots(const LaunchConfig &config,
+                                    std::span<const Slot> slots) const {
+  executableFor(config, slots).launch(config, slots);
+}
+
+int64_t PrecompiledKernel::maxGroupsFor(const LaunchConfig &config,
+                                        std::span<const Slot> slots) const {
+  return executableFor(config, slots).maxGroups(config);
+}
+
+Launcher<PrecompiledKernel>
+PrecompiledKernel::forall(int64_t items, OptionalStream stream) const {
+  const LaunchInfo &launch = bundle().images[0].launch;
+  return {*this, detail::cover(items, launch.groupSize, launch.maxGroupSize,
+                               std::move(stream))};
 }
 
 void PrecompiledKernel::launch(const LaunchConfig &config,

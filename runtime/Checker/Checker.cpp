@@ -8,6 +8,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
+#include <thread>
+#include <utility>
 
 using namespace kdsl;
 using namespace kdsl::check;
@@ -30,6 +33,8 @@ private:
   static void hook(Hooks *hooks, Arguments... arguments) noexcept {
     auto &self = *static_cast<Checker *>(hooks);
     try {
+      if (self.launch.hasGridBarrier)
+        self.followThread();
       if (!self.failure)
         (self.*method)(arguments...);
     } catch (...) {
@@ -43,6 +48,7 @@ private:
   void onLocal(Word site, Word item, Word flags, Word position);
   void onStart(Word wave, Word lanes);
   void onDepart(Word departing, Word site);
+  void onPassGrid(Word wave);
 
   void onFence(Word item, Word flags) { ordering.fence(item, flags); }
   void onAtomicDone(Word item, Word flags, std::byte *address) {
@@ -58,12 +64,15 @@ private:
   void onNegativePower(Word site, Word item) {
     findings.negativePower(ordering.stamp(site, item, 0));
   }
-  void onExit(Word wave, Word lanes) { waves[wave].living &= ~lanes; }
+  void onNegativeIndex(Word site, Word item, Word axis, int64_t index) {
+    findings.negativeIndex(ordering.stamp(site, item, 0), axis, index);
+  }
+  void onExit(Word wave, Word lanes) { running.waves[wave].living &= ~lanes; }
   void onWaveBarrier(Word wave, Word lanes) {
     ordering.waveBarrier(wave, lanes);
   }
   void onLockStep(Word wave, Word lanes) { ordering.lockStep(wave, lanes); }
-  void onArrive(Word wave, Word lanes) { waves[wave].arrived = lanes; }
+  void onArrive(Word wave, Word lanes) { running.waves[wave].arrived = lanes; }
 
   /// Gives whether any of the bytes had never been written.
   bool checkAccess(History &history, const Access &access, Word flags,
@@ -73,15 +82,34 @@ private:
     Lanes living = 0, arrived = 0;
   };
 
+  struct Group {
+    std::unique_ptr<History> sharedHistory;
+    /// A bit for each byte of each item's local arrays: whether it was written.
+    std::vector<uint8_t> writtenLocals;
+    std::vector<Wave> waves;
+    /// How many grid barriers it has passed.
+    uint64_t phase = 0;
+  };
+
+  /// Exchanges the running group with the place of the group `number`.
+  void swapWith(uint32_t number);
+  /// Makes the group of the calling thread the running one.
+  void followThread();
+
+  const CheckedLaunch &launch;
   const unsigned items, waveSize;
   /// A multiple of 8.
   const uint64_t localBytes;
   Ordering ordering;
-  History globalHistory, sharedHistory;
-  /// A bit for each byte of each item's local arrays: whether it was written.
-  std::vector<uint8_t> writtenLocals;
-  std::vector<Wave> waves;
-  uint32_t nextGroup = 0;
+  History globalHistory;
+  Group running;
+  uint32_t runningNumber = 0, nextGroup = 0;
+  /// Only with a grid barrier: each group but the running one.
+  std::vector<std::pair<Group, Ordering::Suspended>> suspended;
+  std::map<std::thread::id, uint32_t> groupOfThread;
+  std::thread::id runningThread;
+  /// The most grid barriers that any group has passed.
+  uint64_t phase = 0;
 };
 
 } // namespace
@@ -100,22 +128,57 @@ Checker::Checker(const CheckedLaunch &launch)
             .lockStep = hook<&Checker::onLockStep>,
             .arrive = hook<&Checker::onArrive>,
             .depart = hook<&Checker::onDepart>,
-            .negativePower = hook<&Checker::onNegativePower>},
-      findings(launch),
+            .negativePower = hook<&Checker::onNegativePower>,
+            .negativeIndex = hook<&Checker::onNegativeIndex>,
+            .passGrid = hook<&Checker::onPassGrid>},
+      findings(launch), launch(launch),
       items(launch.block[0] * launch.block[1] * launch.block[2]),
       waveSize(launch.waveSize), localBytes(launch.info.localBytes),
       ordering(items, waveSize),
       globalHistory(ordering, launch.info.synchronizes),
-      sharedHistory(ordering, launch.info.synchronizes),
-      waves(ordering.waveOf(items - 1) + 1) {}
+      suspended(launch.hasGridBarrier
+                    ? launch.grid[0] * launch.grid[1] * launch.grid[2]
+                    : 0) {}
+
+void Checker::swapWith(uint32_t number) {
+  std::swap(running, suspended[number].first);
+  ordering.swap(suspended[number].second);
+}
 
 void Checker::onStart(Word wave, Word lanes) {
   if (wave == 0) {
-    ordering.startGroup(nextGroup++);
-    sharedHistory.clear();
-    writtenLocals.assign(items * localBytes / 8, 0);
+    if (launch.hasGridBarrier) {
+      swapWith(runningNumber);
+      groupOfThread[runningThread] = nextGroup;
+    }
+    ordering.startGroup(runningNumber = nextGroup++);
+    if (!running.sharedHistory)
+      running.sharedHistory =
+          std::make_unique<History>(ordering, launch.info.synchronizes);
+    running.sharedHistory->clear();
+    running.writtenLocals.assign(items * localBytes / 8, 0);
+    running.waves.resize(ordering.waveOf(items - 1) + 1);
   }
-  waves[wave].living = lanes;
+  running.waves[wave].living = lanes;
+}
+
+void Checker::followThread() {
+  if (std::exchange(runningThread, std::this_thread::get_id()) ==
+      std::this_thread::get_id())
+    return;
+  auto found = groupOfThread.find(runningThread);
+  if (found == groupOfThread.end())
+    return;
+  swapWith(runningNumber);
+  swapWith(runningNumber = found->second);
+}
+
+/// All that any group has done so far happens before all that follows.
+void Checker::onPassGrid(Word wave) {
+  if (running.waves[wave].arrived && ++running.phase > phase) {
+    phase = running.phase;
+    globalHistory.clear();
+  }
 }
 
 inline bool Checker::checkAccess(History &history, const Access &access,
@@ -131,15 +194,27 @@ inline bool Checker::checkAccess(History &history, const Access &access,
 }
 
 void Checker::onGlobal(Word site, Word item, Word flags, std::byte *address) {
-  checkAccess(globalHistory, ordering.stamp(site, item, flags), flags, address,
-              {Space::Global, reinterpret_cast<uintptr_t>(address)});
+  Access access = ordering.stamp(site, item, flags);
+  Findings::Location location = {Space::Global,
+                                 reinterpret_cast<uintptr_t>(address)};
+  checkAccess(globalHistory, access, flags, address, location);
+  for (const auto &[start, written] : launch.allocations) {
+    if (location.address - start >= written.size())
+      continue;
+    auto marks = written.subspan(location.address - start, flags / SizeUnit);
+    if (flags & Reads && std::ranges::count(marks, std::byte()))
+      findings.uninitialized(access, location);
+    if (flags & Writes)
+      std::ranges::fill(marks, std::byte(1));
+    return;
+  }
 }
 
 void Checker::onShared(Word site, Word item, Word flags, std::byte *address,
                        Word position) {
   Access access = ordering.stamp(site, item, flags);
   Findings::Location location = {Space::Shared, position};
-  if (!checkAccess(sharedHistory, access, flags, address, location))
+  if (!checkAccess(*running.sharedHistory, access, flags, address, location))
     return;
   // What the kernel does next must not depend on what ran here before.
   std::memset(address, 0, flags / SizeUnit);
@@ -149,7 +224,7 @@ void Checker::onShared(Word site, Word item, Word flags, std::byte *address,
 
 void Checker::onLocal(Word site, Word item, Word flags, Word position) {
   // An access is aligned, so its bits lie in one byte.
-  uint8_t &written = writtenLocals[(item * localBytes + position) / 8];
+  uint8_t &written = running.writtenLocals[(item * localBytes + position) / 8];
   unsigned bits = ((1U << flags / SizeUnit) - 1) << position % 8;
   if (flags & Writes)
     written |= bits;
@@ -161,10 +236,10 @@ void Checker::onLocal(Word site, Word item, Word flags, Word position) {
 /// The first wave to leave a barrier checks it for the whole group. A divergent
 /// barrier still orders the whole group, so that one mistake gives one report.
 void Checker::onDepart(Word departing, Word site) {
-  if (!waves[departing].arrived)
+  if (!running.waves[departing].arrived)
     return;
   unsigned arrived = 0, expected = 0, present = items, absent = items;
-  for (unsigned first = 0; Wave &wave : waves) {
+  for (unsigned first = 0; Wave &wave : running.waves) {
     arrived += std::popcount(wave.arrived);
     expected += std::popcount(wave.living);
     if (wave.arrived)
@@ -188,22 +263,24 @@ void check::run(const CheckedLaunch &launch,
              " groups; the checker's limit is ", Access::maxGroups);
 
   Checker checker(launch);
-  std::vector<Diagnostic> assertion;
+  std::optional<Error> ending;
   try {
     submit(reinterpret_cast<uint64_t>(static_cast<Hooks *>(&checker)));
   } catch (const Error &error) {
-    if (error.kind() != Error::Kind::Assertion)
+    if (error.diagnostics().empty())
       throw;
-    assertion = error.diagnostics();
+    ending = error;
   }
 
-  // A finding is the likely cause of a failed assertion, so it goes first.
+  // A finding is the likely cause of a failed assertion or a deadlock, so it
+  // goes first.
   if (std::vector<Diagnostic> found = checker.findings.take(); !found.empty()) {
-    found.insert(found.end(), assertion.begin(), assertion.end());
+    if (ending)
+      std::ranges::copy(ending->diagnostics(), std::back_inserter(found));
     throw Error(Error::Kind::Check, std::move(found));
   }
-  if (!assertion.empty())
-    throw Error(Error::Kind::Assertion, std::move(assertion));
+  if (ending)
+    throw Error(*ending);
   try {
     if (checker.failure)
       std::rethrow_exception(checker.failure);

@@ -16,19 +16,30 @@ struct GlobalArray {
   Shape shape, strides;
 };
 
+/// Memory whose contents start undefined.
+struct Allocation {
+  uint64_t address;
+  /// For each byte, whether it has been written.
+  std::span<std::byte> written;
+};
+
 struct CheckedLaunch {
   const CheckInfo &info;
   unsigned waveSize;
   std::array<int64_t, 3> grid, block;
   /// How many dimensions of an id reports give.
   unsigned rank;
+  CheckOptions options;
+  bool hasGridBarrier;
   /// One for each of `info.globalArrays`.
-  std::vector<GlobalArray> arrays;
+  std::vector<GlobalArray> arrays = {};
+  std::vector<Allocation> allocations = {};
 };
 
 /// Calls `submit` with the address of the hooks, and throws Error::Kind::Check
-/// if they find anything. `submit` must run the groups one after another, with
-/// dimension 0 fastest, before it returns.
+/// if they find anything. `submit` must run one group at a time, and start them
+/// with dimension 0 fastest. With a grid barrier they may take turns, each on
+/// one thread.
 void run(const CheckedLaunch &launch,
          const std::function<void(uint64_t)> &submit);
 

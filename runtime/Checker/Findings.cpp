@@ -149,6 +149,16 @@ void Findings::negativePower(const Access &access) {
             "; make the base a float");
 }
 
+void Findings::negativeIndex(const Access &access, unsigned axis,
+                             int64_t index) {
+  if (launch.options.negativeIndices && isNew(access.site, Negative))
+    add(access.site, "negative-index",
+        concat("negative index: ", describeItem(access), " computes index ",
+               index, " on axis ", axis, " of '",
+               launch.info.sites[access.site].array,
+               "', which counts from the end"));
+}
+
 void Findings::divergentBarrier(const Access &access, unsigned absent,
                                 unsigned arrived, unsigned expected) {
   if (!isNew(access.site, Barrier))

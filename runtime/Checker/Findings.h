@@ -18,11 +18,12 @@ public:
 
   explicit Findings(const CheckedLaunch &launch);
 
-  // Of `access`, these four use only the site, the group and the item.
+  // Of `access`, these five use only the site, the group and the item.
   void outOfBounds(const Access &access, unsigned axis, int64_t index,
                    int64_t extent);
   void divisionByZero(const Access &access);
   void negativePower(const Access &access);
+  void negativeIndex(const Access &access, unsigned axis, int64_t index);
   /// `absent` is an item of the same group that has neither come nor exited.
   void divergentBarrier(const Access &access, unsigned absent, unsigned arrived,
                         unsigned expected);
@@ -32,7 +33,15 @@ public:
   std::vector<Diagnostic> take() { return std::move(diagnostics); }
 
 private:
-  enum Fault { Race, Uninitialized, Barrier, Division, Power, FirstAxis };
+  enum Fault {
+    Race,
+    Uninitialized,
+    Barrier,
+    Division,
+    Power,
+    Negative,
+    FirstAxis
+  };
   struct Reported {
     unsigned faults = 0;
     /// The other site in the report of a race.

@@ -111,7 +111,7 @@ void Ordering::waveBarrier(unsigned wave, Lanes lanes) {
 // Acquire and release
 //===----------------------------------------------------------------------===//
 
-void Ordering::GroupClock::add(Clock part) {
+void GroupOrder::GroupClock::add(Clock part) {
   constexpr size_t maxParts = 4 * cpu::maxItemsPerGroup;
   if (!part.empty())
     parts.push_back(std::move(part));
@@ -119,7 +119,7 @@ void Ordering::GroupClock::add(Clock part) {
     get();
 }
 
-const Clock &Ordering::GroupClock::get() {
+const Clock &GroupOrder::GroupClock::get() {
   for (const Clock &part : parts)
     joined.join(part);
   parts.clear();

@@ -9,16 +9,67 @@
 
 namespace kdsl::check {
 
+/// What is known of the order within one group.
+struct GroupOrder {
+  struct Marks {
+    /// Lock step orders only loads, so `loads` may be the later.
+    Time all = 0, loads = 0;
+  };
+
+  /// The clocks of an item. Those in pairs are for the scopes group and device.
+  enum View {
+    /// What it has acquired.
+    Acquired,
+    /// What its relaxed atomics release, thanks to an earlier fence.
+    Fenced,
+    /// What its relaxed atomics have read, which a later fence acquires.
+    Observed = Fenced + 2,
+    ViewCount = Observed + 2,
+  };
+
+  /// A clock that barriers add to. It joins lazily, since it is often not read.
+  class GroupClock {
+  public:
+    void add(Clock part);
+    const Clock &get();
+
+  private:
+    Clock joined;
+    std::vector<Clock> parts;
+  };
+
+  uint32_t group = 0;
+  Time now = 0, lastBarrier = 0;
+  /// For the meetings of whole waves.
+  std::vector<Marks> waves;
+  /// Empty until part of a wave meets.
+  std::vector<Marks> pairs;
+  /// An item's view is the join of its own clock and the group's. `own` is
+  /// empty until an item has gained something since the last barrier.
+  std::vector<std::array<Clock, ViewCount>> own;
+  std::array<GroupClock, ViewCount> common;
+};
+
 /// Knows which accesses happen before what an item of the running group does.
 ///
 /// Time goes on at each synchronisation, which leaves a *mark*: whatever has an
 /// earlier time is ordered before it. Barriers and wave barriers need only a
 /// few such marks. Vector clocks of marks arise only from releases.
-class Ordering {
+class Ordering : GroupOrder {
 public:
   Ordering(unsigned items, unsigned waveSize);
 
   void startGroup(uint32_t number);
+  /// A group that waits while others run.
+  struct Suspended {
+    GroupOrder order;
+    std::unordered_map<const void *, Clock> released;
+  };
+  /// Changes places with the running group.
+  void swap(Suspended &other) {
+    std::swap<GroupOrder>(*this, other.order);
+    released[0].swap(other.released);
+  }
   void barrier();
   void waveBarrier(unsigned wave, Lanes lanes);
   void lockStep(unsigned wave, Lanes lanes);
@@ -47,33 +98,6 @@ public:
   }
 
 private:
-  struct Marks {
-    /// Lock step orders only loads, so `loads` may be the later.
-    Time all = 0, loads = 0;
-  };
-
-  /// The clocks of an item. Those in pairs are for the scopes group and device.
-  enum View {
-    /// What it has acquired.
-    Acquired,
-    /// What its relaxed atomics release, thanks to an earlier fence.
-    Fenced,
-    /// What its relaxed atomics have read, which a later fence acquires.
-    Observed = Fenced + 2,
-    ViewCount = Observed + 2,
-  };
-
-  /// A clock that barriers add to. It joins lazily, since it is often not read.
-  class GroupClock {
-  public:
-    void add(Clock part);
-    const Clock &get();
-
-  private:
-    Clock joined;
-    std::vector<Clock> parts;
-  };
-
   Time tick();
   bool isWhole(unsigned wave, Lanes lanes) const;
   /// What `item` knows of each lane of its wave through partial meetings.
@@ -87,16 +111,6 @@ private:
   bool isOrderedOtherwise(const Access &earlier, const Access &later);
 
   const unsigned items, waveSize, laneBits;
-  uint32_t group = 0;
-  Time now = 0, lastBarrier = 0;
-  /// For the meetings of whole waves.
-  std::vector<Marks> waves;
-  /// Empty until part of a wave meets.
-  std::vector<Marks> pairs;
-  /// An item's view is the join of its own clock and the group's. `own` is
-  /// empty until an item has gained something since the last barrier.
-  std::vector<std::array<Clock, ViewCount>> own;
-  std::array<GroupClock, ViewCount> common;
   /// What an atomic read of an address may acquire: from this group, and from
   /// releases of any group that are wide enough.
   std::array<std::unordered_map<const void *, Clock>, 2> released;

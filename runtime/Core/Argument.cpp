@@ -22,6 +22,19 @@ Argument Argument::tuple(std::vector<Argument> members) {
   return result;
 }
 
+Argument Argument::record(const detail::RecordNames &names,
+                          std::vector<Argument> members) {
+  Argument result = tuple(std::move(members));
+  result.root.kind = Type::Kind::Record;
+  result.root.names = &names;
+  return result;
+}
+
+const detail::RecordNames &detail::noneNames() {
+  static const auto *names = new RecordNames(Type::none().name(), "");
+  return *names;
+}
+
 Argument Argument::convertTo(ScalarKind kind) const {
   Argument result;
   Conversion outcome = root.kind == Type::Kind::Scalar

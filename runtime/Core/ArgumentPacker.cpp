@@ -14,6 +14,7 @@ void ArgumentPacker::append(const void *value, size_t size) {
   if (start + size <= capacity) {
     std::memset(&storage[used], 0, start - used);
     std::memcpy(&storage[start], value, size);
+    starts[count++] = start;
   }
   used = start + size;
 }
@@ -41,7 +42,7 @@ bool ArgumentPacker::addScalar(ScalarKind kind, const Slot &slot) {
 
 /// Two records of one name may differ, so this shows the fields.
 static std::string spellOut(const Type &type) {
-  if (!type.isRecord())
+  if (!type.isRecord() || type.isNone())
     return type.str();
   std::string fields;
   for (size_t i = 0; i < type.members().size(); ++i)

@@ -78,6 +78,54 @@ void AnyArray::requireElement(const Type &expected) const {
     refuse("the array holds ", elementType.str(), ", not ", expected.str());
 }
 
+void AnyArray::requireOneElement() const {
+  if (count != 1)
+    refuse("item() needs an array of one element, not of shape ",
+           extents.str());
+}
+
+/// Whether `type` is a tuple of one type, which is what a small array is.
+static bool isSmallArray(const Type &type) {
+  return type.kind() == Type::Kind::Tuple && !type.members().empty() &&
+         size_t(std::ranges::count(type.members(), type.members()[0])) ==
+             type.members().size();
+}
+
+AnyArray AnyArray::field(std::string_view name) const {
+  Type type = elementType;
+  size_t place = 0;
+  for (auto range : std::views::split(name, '.')) {
+    std::string_view part(range.begin(), range.end());
+    auto names =
+        type.isRecord() ? type.fieldNames() : std::span<const std::string>();
+    size_t index = std::ranges::find(names, part) - names.begin();
+    if (index == names.size())
+      refuse(type.str(), " has no field '", part, "'");
+    place += type.offsetOf(index);
+    type = Type(type.members()[index]);
+  }
+  std::vector<int64_t> shape(extents.begin(), extents.end()), strides;
+  for (int64_t stride : steps)
+    strides.push_back(stride * elementType.size());
+  for (; isSmallArray(type); type = Type(type.members()[0])) {
+    shape.push_back(type.members().size());
+    strides.push_back(type.members()[0].size());
+  }
+  int64_t size = elementSize(type);
+  if (elementType.size() % size)
+    refuse("the field '", name, "' takes ", size, " bytes and ",
+           elementType.str(), " takes ", elementType.size(),
+           ", so no stride steps from one to the next; view a field of that "
+           "field");
+  for (int64_t &stride : strides)
+    stride /= size;
+  if (count == 0)
+    return {storage, type, shape, strides, 0};
+  place += first - storage.address();
+  return {storage.slice(place % size, storage.size() - place % size), type,
+          shape, strides, int64_t(place / size)};
+}
+
 AnyArray AnyArray::reshape(Shape shape) const {
   Shape result = shape;
   const int64_t *unknown = std::ranges::find(shape, -1);

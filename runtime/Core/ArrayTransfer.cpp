@@ -115,6 +115,33 @@ void AnyArray::writeBytes(std::span<const std::byte> from,
   hull.write(staged, stream);
 }
 
+/// Calls `copy` with each run of `array`, and its part of `host`.
+static void forEachRun(const AnyArray &array, auto host, const auto &copy) {
+  requireSize(array.element(), array.shape(), host.size());
+  if (host.empty())
+    return;
+  Runs runs(array);
+  Buffer hull = runs.hull();
+  size_t length = runs.runLength();
+  runs.forEach([&](size_t device, size_t place) {
+    copy(hull.slice(device, length), host.subspan(place, length));
+  });
+}
+
+void AnyArray::readBytesAsync(std::span<std::byte> to,
+                              const OptionalStream &stream) const {
+  forEachRun(*this, to, [&](const Buffer &run, auto part) {
+    run.readAsync(part, stream);
+  });
+}
+
+void AnyArray::writeBytesAsync(std::span<const std::byte> from,
+                               const OptionalStream &stream) const {
+  forEachRun(*this, from, [&](const Buffer &run, auto part) {
+    run.writeAsync(part, stream);
+  });
+}
+
 void HostArray::validate() const { requireSize(element, shape, bytes.size()); }
 
 HostArray HostArray::download(const AnyArray &array) {

@@ -21,7 +21,6 @@ template <typename... Parts>
   fail(Error::Kind::Launch, parts...);
 }
 
-/// Whether there is anything to run. Throws if the device cannot run it.
 static bool checkShape(const LaunchConfig &config, const DeviceInfo &info,
                        const LaunchInfo &launch) {
   static constexpr std::array<std::string_view, 3> names = {"x", "y", "z"};
@@ -74,6 +73,47 @@ Executable::Executable(DeviceState &device, const KernelImage &image)
                                image.launch.symbol);
 }
 
+Executable::~Executable() {
+  owner->assertions.forget(this);
+  // Graphs that are on their way out may still name the kernel.
+  owner->reaper.drain();
+}
+
+void Executable::checkSharedBytes(const LaunchConfig &config) const {
+  const LaunchInfo &launch = source.launch;
+  const DeviceInfo &info = owner->info;
+  // What the launch adds starts at a multiple of 16 bytes.
+  if (uint64_t room = (info.sharedBytesPerGroup - launch.sharedBytes) / 16 * 16;
+      launch.takesSharedBytes && config.sharedBytes > room)
+    failLaunch("the launch has ", config.sharedBytes,
+               " bytes of shared memory; the limit on ", info.id,
+               " for kernel '", launch.symbol, "' is ", room);
+}
+
+bool Executable::checkLaunch(const LaunchConfig &config) const {
+  const LaunchInfo &launch = source.launch;
+  const DeviceInfo &info = owner->info;
+  if (!checkShape(config, info, launch))
+    return false;
+  checkSharedBytes(config);
+  if (!launch.hasGridBarrier)
+    return true;
+  const auto &grid = config.grid.sizes;
+  if (int64_t groups = grid[0] * grid[1] * grid[2], most = maxGroups(config);
+      groups > most)
+    failLaunch("the launch has ", groups, " groups; kernel '", launch.symbol,
+               "' has a grid barrier, and ", info.id, " can run only ", most,
+               " such groups at once");
+  return true;
+}
+
+int64_t Executable::maxGroups(const LaunchConfig &config) const {
+  if (!checkShape({1, config.block}, owner->info, source.launch))
+    return 0;
+  checkSharedBytes(config);
+  return loaded->maxResidentGroups(requestFor(config));
+}
+
 void Executable::packParameters(std::span<const Slot> slots,
                                 ArgumentPacker &packer) const {
   const Slot *slot = slots.data();
@@ -97,15 +137,26 @@ static unsigned rankOf(const LaunchConfig &config) {
 
 static check::CheckedLaunch describeChecked(const KernelImage &image,
                                             const LaunchConfig &config,
-                                            std::span<const Slot> slots) {
-  check::CheckedLaunch launch = {*image.check, image.launch.waveSize,
-                                 config.grid.sizes, config.block.sizes,
-                                 rankOf(config)};
-  for (const Slot &slot : slots)
-    if (slot.kind == Type::Kind::Array)
-      launch.arrays.push_back({slot.array->address(),
-                               int64_t(slot.array->element().size()),
-                               slot.array->shape(), slot.array->strides()});
+                                            std::span<const Slot> slots,
+                                            CheckOptions options) {
+  check::CheckedLaunch launch = {*image.check,
+                                 image.launch.waveSize,
+                                 config.grid.sizes,
+                                 config.block.sizes,
+                                 rankOf(config),
+                                 options,
+                                 image.launch.hasGridBarrier};
+  for (const Slot &slot : slots) {
+    if (slot.kind != Type::Kind::Array)
+      continue;
+    const AnyArray &array = *slot.array;
+    const BufferState &memory = Access::stateOf(array.buffer());
+    launch.arrays.push_back({array.address(), int64_t(array.element().size()),
+                             array.shape(), array.strides()});
+    if (memory.written)
+      launch.allocations.push_back(
+          {memory.block.address, {memory.written.get(), memory.block.bytes}});
+  }
   return launch;
 }
 
@@ -117,59 +168,105 @@ void Executable::launch(const LaunchConfig &config,
     if (slot.kind == Type::Kind::Array && slot.array->buffer().isPlaceholder())
       refuse("kernel '", source.launch.symbol,
              "' was given a placeholder, which has no memory");
-  if (!checkShape(config, owner->info, source.launch))
+  if (!checkLaunch(config))
     return;
+  for (const Slot &slot : slots)
+    if (slot.kind == Type::Kind::Array)
+      Access::stateOf(slot.array->buffer()).useOn(config.stream);
   if (!source.check)
     return submit(config, packer);
-  check::run(describeChecked(source, config, slots), [&](DeviceAddress hooks) {
-    packer.append(hooks);
-    submit(config, packer);
-  });
+  check::run(describeChecked(source, config, slots, owner->checkOptions),
+             [&](DeviceAddress hooks) {
+               packer.append(hooks);
+               submit(config, packer);
+             });
+}
+
+bool Executable::describe(const LaunchConfig &config,
+                          std::span<const Slot> slots, const Sink &sink) const {
+  if (!owner->isAsynchronous || source.launch.hasGridBarrier ||
+      !checkLaunch(config))
+    return false;
+  DeviceAddress reports = 0;
+  if (source.launch.takesReportBuffer) {
+    reports =
+        owner->assertions.bufferFor(this, source.reportSites, rankOf(config));
+    if (!reports)
+      return false;
+  }
+  ArgumentPacker packer(source.launch.symbol);
+  packParameters(slots, packer);
+  sink(*loaded, complete(config, packer, reports, /*gridState=*/0));
+  return true;
 }
 
 void Executable::validate(const LaunchConfig &config,
                           std::span<const Slot> slots) const {
   ArgumentPacker packer(source.launch.symbol);
   packParameters(slots, packer);
-  checkShape(config, owner->info, source.launch);
+  checkLaunch(config);
 }
 
-/// Asks for one row of threads, a whole warp for each wave, and tells the
-/// kernel the group's true shape.
-static void pairLanes(LaunchRequest &request, ArgumentPacker &packer,
-                      const LaunchInfo &launch) {
-  uint32_t items = 1;
-  for (uint32_t side : request.block) {
-    packer.append(side);
-    items *= side;
+LaunchRequest Executable::requestFor(const LaunchConfig &config) const {
+  const LaunchInfo &launch = source.launch;
+  LaunchRequest request{
+      .stream = owner->resolve(config.stream).handle,
+      .sharedBytes = launch.takesSharedBytes ? uint32_t(config.sharedBytes) : 0,
+      .isCooperative = launch.hasGridBarrier};
+  std::ranges::copy(config.grid.sizes, request.grid.begin());
+  std::ranges::copy(config.block.sizes, request.block.begin());
+  if (launch.lanesPerThread > 1) {
+    // One row of threads, with a whole warp for each wave.
+    uint32_t items = request.block[0] * request.block[1] * request.block[2];
+    uint32_t waves = (items + launch.waveSize - 1) / launch.waveSize;
+    request.block = {waves * launch.waveSize / launch.lanesPerThread, 1, 1};
   }
-  uint32_t waves = (items + launch.waveSize - 1) / launch.waveSize;
-  request.block = {waves * launch.waveSize / launch.lanesPerThread, 1, 1};
+  return request;
+}
+
+LaunchRequest Executable::complete(const LaunchConfig &config,
+                                   ArgumentPacker &packer,
+                                   DeviceAddress reports,
+                                   DeviceAddress gridState) const {
+  const LaunchInfo &launch = source.launch;
+  if (launch.takesWorkDim)
+    packer.append<int32_t>(rankOf(config));
+  if (launch.takesReportBuffer)
+    packer.append(reports);
+  if (launch.takesSharedBytes)
+    packer.append<int32_t>(config.sharedBytes);
+  if (launch.hasGridBarrier)
+    packer.append(gridState);
+  if (launch.lanesPerThread > 1)
+    for (int64_t side : config.block.sizes)
+      packer.append<int32_t>(side);
+  LaunchRequest request = requestFor(config);
+  request.arguments = packer.bytes();
+  request.offsets = packer.offsets();
+  return request;
 }
 
 void Executable::submit(const LaunchConfig &config,
                         ArgumentPacker &packer) const {
-  LaunchRequest request{.stream = owner->handleOf(config.stream)};
-  std::ranges::copy(config.grid.sizes, request.grid.begin());
-  std::ranges::copy(config.block.sizes, request.block.begin());
-  unsigned rank = rankOf(config);
-  if (source.launch.takesWorkDim)
-    packer.append<int32_t>(rank);
-  auto launch = [&] {
-    if (source.launch.lanesPerThread > 1)
-      pairLanes(request, packer, source.launch);
-    request.arguments = packer.bytes();
+  std::optional<Buffer> gridState;
+  if (source.launch.hasGridBarrier) {
+    gridState = handleTo(*owner).allocate(sizeof(uint64_t), config.stream);
+    gridState->fill(0, config.stream);
+  }
+  auto launch = [&](DeviceAddress reports) {
     try {
-      loaded->launch(request);
+      loaded->launch(complete(config, packer, reports,
+                              gridState ? gridState->address() : 0));
     } catch (const IndexFault &fault) {
-      throw describeFault(fault, source.reportSites, rank);
+      throw describeFault(fault, source.reportSites, rankOf(config));
     }
   };
-  if (!source.launch.takesReportBuffer)
-    return launch();
-  owner->reporter.run(source.reportSites, request.stream, rank,
-                      [&](DeviceAddress buffer) {
-                        packer.append(buffer);
-                        launch();
-                      });
+  if (source.launch.takesReportBuffer)
+    owner->reporter.run(source.reportSites,
+                        owner->resolve(config.stream).handle, rankOf(config),
+                        launch);
+  else
+    launch(0);
+  if (gridState && config.stream)
+    Access::stateOf(*gridState).confineTo(*config.stream);
 }

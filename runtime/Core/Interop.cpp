@@ -7,27 +7,13 @@
 using namespace kdsl;
 using namespace kdsl::rt;
 
-namespace {
-struct WrappedMemory : BufferState {
-  Owner owner;
-};
-} // namespace
-
-static void waitBeforeLettingGo(const WrappedMemory &memory) {
-  try {
-    if (memory.owner)
-      memory.device.driver->waitForDevice();
-  } catch (const Error &) { // NOLINT(bugprone-empty-catch)
-    // A fault ends all work, and the device's next call reports it again.
-  }
-}
-
 static Buffer wrap(const Device &device, DeviceAddress address, size_t bytes,
                    Owner owner) {
   if (bytes > INT64_MAX || address + bytes < address)
     refuse("cannot wrap ", bytes, " bytes: they leave the address space");
-  auto memory = own<WrappedMemory>(
-      {{Access::stateOf(device), 0}, std::move(owner)}, waitBeforeLettingGo);
+  auto memory = std::make_shared<BufferState>(Access::stateOf(device),
+                                              BufferState::Kind::Wrapped);
+  memory->owner = std::move(owner);
   return Access::make<Buffer>(std::move(memory), bytes ? address : 0, bytes);
 }
 
@@ -60,11 +46,12 @@ Stream kdsl::wrapStream(const Device &device, void *handle) {
   if (!handle)
     return device;
   DeviceState &state = Access::stateOf(device);
-  if (dynamic_cast<SynchronousDriver *>(state.driver.get()))
+  if (!state.isAsynchronous)
     refuse(state.info.id, " cannot use a HIP or CUDA stream");
-  return Access::make<Stream>(own<StreamState>(
-      {state, static_cast<StreamHandle>(handle), /*isWrapped=*/true},
-      [](const auto &) {}));
+  return Access::make<Stream>(
+      own<StreamState>({state, static_cast<StreamHandle>(handle),
+                        reinterpret_cast<StreamId>(handle), /*isWrapped=*/true},
+                       [](const auto &) {}));
 }
 
 void *kdsl::nativeHandle(const Stream &stream) {
@@ -74,5 +61,6 @@ void *kdsl::nativeHandle(const Stream &stream) {
 void *kdsl::nativePointer(const AnyArray &array) {
   if (array.buffer().isPlaceholder())
     refuse("a placeholder has no memory to point to");
+  Access::stateOf(array.buffer()).expose();
   return reinterpret_cast<void *>(array.address());
 }

@@ -84,7 +84,7 @@ static std::string idText(const uint64_t *id, unsigned rank) {
   return rank == 1 ? text : "(" + text + ")";
 }
 
-static Error assertionError(std::span<const ReportSite> sites,
+Error rt::describeAssertion(std::span<const ReportSite> sites,
                             const Words &words, unsigned rank) {
   const ReportSite &site =
       siteAt(sites, words, report::FailedSite, report::FailedValues);
@@ -105,22 +105,35 @@ static Error assertionError(std::span<const ReportSite> sites,
 
 Error rt::describeFault(const IndexFault &fault,
                         std::span<const ReportSite> sites, unsigned rank) {
+  if (fault.isDeadlock) {
+    Diagnostic diagnostic = sites[fault.site].place;
+    diagnostic.severity = Severity::Error;
+    diagnostic.id = "deadlock";
+    diagnostic.message =
+        concat("deadlock: item ", idText(fault.item.data(), rank), " of group ",
+               idText(fault.group.data(), rank), " ", sites[fault.site].format);
+    return {Error::Kind::Device, std::vector{diagnostic}};
+  }
   Words words(report::FailedValues);
   words[report::FailedSite] = fault.site;
   std::ranges::copy(fault.item, &words[report::FailedItem]);
   std::ranges::copy(fault.group, &words[report::FailedGroup]);
   words.insert(words.end(), {uint64_t(fault.index), uint64_t(fault.extent)});
-  return assertionError(sites, words, rank);
+  return describeAssertion(sites, words, rank);
 }
 
 /// As much of the buffer as the kernel has filled.
 static Words readBuffer(Driver &driver, DeviceAddress buffer,
                         const BufferLayout &layout, StreamHandle stream) {
   Words words(layout.prints);
-  driver.read(words.data(), buffer, words.size() * wordBytes, stream);
+  auto read = [&] {
+    driver.read(words.data(), buffer, words.size() * wordBytes, stream);
+    driver.waitForStream(stream);
+  };
+  read();
   if (words[report::Cursor] > layout.prints) {
     words.resize(std::min<uint64_t>(words[report::Cursor], layout.end));
-    driver.read(words.data(), buffer, words.size() * wordBytes, stream);
+    read();
   }
   return words;
 }
@@ -152,7 +165,7 @@ void Reporter::run(std::span<const ReportSite> sites, StreamHandle stream,
   Words words = readBuffer(driver, buffer.address, layout, stream);
   deliver(printedText(sites, words, layout), options);
   if (words[report::Failures])
-    throw assertionError(sites, words, rank);
+    throw describeAssertion(sites, words, rank);
   if (fault)
     std::rethrow_exception(fault);
 }

@@ -11,12 +11,16 @@ static void requireSameDevice(const char *what, const DeviceState &actual,
            expected.info.id);
 }
 
-StreamHandle DeviceState::handleOf(const OptionalStream &stream) const {
+const StreamState &DeviceState::resolve(const OptionalStream &stream) const {
   if (!stream)
-    return nullptr;
+    return defaultStream;
   const StreamState &state = Access::stateOf(*stream);
   requireSameDevice("stream", state.device, *this);
-  return state.handle;
+  return state;
+}
+
+void DeviceState::waitFor(const StreamState &stream) {
+  assertions.surface(stream.id, [&] { driver->waitForStream(stream.handle); });
 }
 
 Stream::Stream(const Device &device) {
@@ -28,16 +32,15 @@ Device Stream::device() const { return handleTo(state->device); }
 
 bool Stream::isWrapped() const { return state->isWrapped; }
 
-void Stream::wait() const {
-  state->device.driver->waitForStream(state->handle);
-}
+void Stream::wait() const { state->device.waitFor(*state); }
 
 Event Stream::record() const {
   Driver &driver = *state->device.driver;
-  auto event = own<EventState>(
-      {state->device, driver.createEvent()}, [](const auto &event) {
-        event.device.driver->destroyEvent(event.handle);
-      });
+  auto event =
+      own<EventState>({state->device, driver.createEvent(/*isTimed=*/true)},
+                      [](const auto &event) {
+                        event.device.driver->destroyEvent(event.handle);
+                      });
   driver.recordEvent(event->handle, state->handle);
   return Access::make<Event>(std::move(event));
 }
@@ -48,7 +51,18 @@ void Stream::after(const Event &event) const {
   state->device.driver->orderAfterEvent(state->handle, point.handle);
 }
 
-void Event::wait() const { state->device.driver->waitForEvent(state->handle); }
+void Event::wait() const {
+  DeviceState &device = state->device;
+  device.assertions.surface(
+      noStream, [&] { device.driver->waitForEvent(state->handle); });
+}
+
+bool Event::query() const {
+  if (!state->device.driver->hasHappened(state->handle))
+    return false;
+  state->device.assertions.surface(noStream, [] {});
+  return true;
+}
 
 double Event::millisecondsSince(const Event &start) const {
   requireSameDevice("event", start.state->device, state->device);

@@ -1,6 +1,9 @@
 #include "kdsl/Runtime/Drivers/Driver.h"
 
+#include "kdsl/Runtime/Support/Failure.h"
+
 #include <chrono>
+#include <cstdlib>
 
 using namespace kdsl::rt;
 
@@ -10,7 +13,19 @@ static Clock::time_point *timeOf(EventHandle event) {
   return reinterpret_cast<Clock::time_point *>(event);
 }
 
-EventHandle SynchronousDriver::createEvent() {
+void *SynchronousDriver::allocatePinned(size_t bytes) {
+  void *memory = std::malloc(bytes);
+  if (!memory)
+    fail(Error::Kind::OutOfMemory, "cannot allocate ", bytes,
+         " bytes on the host");
+  return memory;
+}
+
+void SynchronousDriver::releasePinned(void *memory) noexcept {
+  std::free(memory);
+}
+
+EventHandle SynchronousDriver::createEvent(bool) {
   return reinterpret_cast<EventHandle>(new Clock::time_point);
 }
 

@@ -47,6 +47,10 @@ std::string SharedLibrary::path() const {
   return gone ? library->l_name : resolved;
 }
 
+bool SharedLibrary::has(const char *symbol) const {
+  return dlsym(handle, symbol);
+}
+
 void *SharedLibrary::find(const char *symbol) const {
   void *address = dlsym(handle, symbol);
   if (!address)

@@ -22,6 +22,7 @@ public:
   /// Its file, without links. That often has the whole version in its name.
   std::string path() const;
 
+  bool has(const char *symbol) const;
   /// Points `function` at `symbol`. Throws Error::Kind::NoDevice.
   template <typename Function>
   void bind(Function *&function, const char *symbol) const {

@@ -30,9 +30,9 @@ void Emulated::run(const std::string &kernel, Shape grid, Shape block,
     device->write(words.back(), array.data(), array.size(), nullptr);
   }
   size_t dot = kernel.find('.');
-  kdsl::emu::launch(
-      *device->load(codeObject(kernel.substr(0, dot)), kernel.substr(dot + 1)),
-      {grid, block, std::as_bytes(std::span(words))}, dynamicLdsBytes);
+  device->load(codeObject(kernel.substr(0, dot)), kernel.substr(dot + 1))
+      ->launch({grid, block, std::as_bytes(std::span(words)), nullptr,
+                dynamicLdsBytes});
   for (size_t i = 0; i < words.size(); ++i)
     device->read(arguments[i].array.data(), words[i], arguments[i].array.size(),
                  nullptr);

@@ -6,13 +6,18 @@ set_property(SOURCE Main.cpp PROPERTY
 
 kdsl_add_test_program(kdsl-execution-tests
   Arrays.cpp
+  Assembly.cpp
   Atomics.cpp
   Bounds.cpp
   CompileTime.cpp
   ConstantTables.cpp
   ControlFlow.cpp
+  DynamicShared.cpp
   Examples.cpp
+  GridBarriers.cpp
   Groups.cpp
+  Launches.cpp
+  Locks.cpp
   LongKernels.cpp
   Matrices.cpp
   Numbers/Arithmetic.cpp
@@ -35,7 +40,7 @@ kdsl_add_test_program(kdsl-execution-tests
   Waves/Waves.cpp)
 target_link_libraries(kdsl-execution-tests PRIVATE kdsl-device-harness)
 kdsl_add_device_tests(execution kdsl-execution-tests
-                      ActiveLanes.* Atomics.* Casts.* Groups.* Matrices.* Ordering.* Wave*)
+                      ActiveLanes.* Atomics.* Casts.* DynamicShared.* GridBarriers.* Groups.* Locks.* Matrices.* Ordering.* Wave*)
 add_test(NAME execution-check
          COMMAND kdsl-execution-tests --device cpu:check --gtest_brief=1
-                 --gtest_filter=ConstantTables.*:Fields.*:Matrices.*:Pipelines.*:Programs.*:Rows.*:Slices.*:Views.*)
+                 --gtest_filter=ConstantTables.*:Deadlocks.*:DynamicShared.*:Fields.*:GridBarriers.*:Launches.*:Locks.*:Matrices.*:Pipelines.*:Programs.*:Rows.*:Slices.*:Views.*)

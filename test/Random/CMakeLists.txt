@@ -28,6 +28,7 @@ kdsl_add_test_program(kdsl-random
   Main.cpp
   Memory.cpp
   Program.cpp
+  Spellings.cpp
   Statements.cpp)
 target_link_libraries(kdsl-random PRIVATE kdsl-random-support)
 

@@ -23,13 +23,13 @@ Expr Generator::leaf(Spread spread) {
   if (!scope.readable.empty() && chance(25)) {
     int array = scope.readable[below(int(scope.readable.size()))];
     if (spread == Spread::Lanes || program.arrays[array].space != Array::Local)
-      return element(program, array,
-                     {index(program.arrays[array].shape[0], spread)});
+      return respell(element(program, array,
+                     {index(program.arrays[array].shape[0], spread)}));
   }
   // Later variables are likelier, so that results flow on.
   for (size_t i = scope.variables.size(); i--;)
     if (scope.variables[i].spread <= spread && chance(30))
-      return scope.variables[i].name;
+      return respell(scope.variables[i].name);
   if (spread == Spread::Lanes)
     return query(pick({Expr::LocalId, Expr::GlobalId, Expr::LaneId}));
   if (spread == Spread::Waves)

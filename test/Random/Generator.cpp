@@ -127,6 +127,7 @@ Program Generator::run() {
   for (size_t i = given; i < scope.variables.size(); ++i)
     observe(body, scope.variables[i].name);
   finishArrays();
+  addDefinitions();
   return std::move(program);
 }
 

@@ -24,7 +24,7 @@ enum class Spread { Groups, Waves, Lanes };
 
 class Generator {
 public:
-  explicit Generator(uint64_t seed) : engine(seed) {}
+  explicit Generator(uint64_t seed) : engine(seed), speller(~seed) {}
   Program run();
 
 private:
@@ -120,7 +120,17 @@ private:
   void addWaveExchange(Block &block);
   void addRelay(Block &block);
 
-  std::mt19937_64 engine;
+  // Spellings.cpp
+  bool spells(int percent) { return int(speller() % 100) < percent; }
+  Expr respell(Expr leaf);
+  /// The declaration of a shared array, which may be sized by the launch.
+  std::optional<Statement> declareDynamic(const Array &array);
+  /// The text of an update of `totals` under a spin lock.
+  std::string underLock(const std::string &operation, const Expr &where, const Expr &value);
+  void addDefinitions();
+
+  /// Spellings have their own dice, so that a seed keeps its meaning.
+  std::mt19937_64 engine, speller;
   Program program;
   Scope scope;
   /// How many more statements the program may have.
@@ -129,7 +139,7 @@ private:
   Expr localItem, globalItem;
   /// Numbers of arrays; see Memory.cpp. Those that the kernel lacks are -1.
   int integers = -1, reals = -1, totals = -1, scratch = -1, tile = -1,
-      lanes = -1, relay = -1;
+      lanes = -1, relay = -1, locks = -1;
 };
 
 } // namespace fuzz

@@ -3,6 +3,7 @@
 //   data             global, only read
 //   integers, reals  global, a row for each item and a column for each store
 //   totals           global, a row for each commutative atomic operation
+//   locks            global, if `totals` is updated under spin locks instead
 //   scratch          local
 //   tile             shared, written between two barriers and read elsewhere
 //   lanes            shared, used by whole waves, each in its own part
@@ -46,9 +47,9 @@ static Statement declaration(const Array &array, const std::string &space) {
 
 int Generator::sharedArray(Block &block, const std::string &name, Type type) {
   int array = addArray(name, Array::Shared, type, {program.groupSize()});
-  block.push_back(declaration(program.arrays[array], scope.table == Table::Hsa
+  block.push_back(declareDynamic(program.arrays[array]).value_or(declaration(program.arrays[array], scope.table == Table::Hsa
                                                          ? "hsa.shared"
-                                                         : "kdsl.shared"));
+                                                         : "kdsl.shared")));
   block.push_back(
       assign(element(program, array, {localItem}), leaf(Spread::Lanes)));
   return array;
@@ -66,6 +67,8 @@ void Generator::declareArrays(Block &block) {
   reals = addArray("reals", Array::Global, float64, {items, 0});
   totals = addArray("totals", Array::Global, integerType(),
                     {int(atomicOperations.size()), totalsPerRow});
+  if (spells(40))
+    locks = addArray("locks", Array::Global, int32, {totalsPerRow});
 
   if (chance(25)) {
     scratch = addArray("scratch", Array::Local, numberType(), {scratchSize});
@@ -94,7 +97,7 @@ void Generator::finishArrays() {
       continue;
     int size = array.shape[0] * (array.shape.size() > 1 ? array.shape[1] : 1);
     bool output =
-        &array == &program.arrays[integers] || &array == &program.arrays[reals];
+        &array == &program.arrays[integers] || &array == &program.arrays[reals] || array.name == "locks";
     for (int i = 0; i < size; ++i)
       array.contents.push_back(output ? Number() : valueOf(array.type));
   }
@@ -109,8 +112,9 @@ void Generator::observe(Block &block, const Expr &value) {
 }
 
 Statement Generator::barrier() {
+  // Groups that have ended do not count, so any group may meet at any time.
   if (scope.table == Table::Native)
-    return {Statement::Nothing, "kdsl.barrier()"};
+    return {Statement::Nothing, spells(10) ? "kdsl.grid_barrier()" : "kdsl.barrier()"};
   return {Statement::Nothing,
           pick({"hsa.barrier()", "hsa.barrier(hsa.CLK_LOCAL_MEM_FENCE)"})};
 }
@@ -129,7 +133,7 @@ Statement Generator::atomic(int array, std::vector<Expr> indices,
                      program.arrays[array].name + ", " + list({where, value}) +
                      ")";
   return {Statement::Atomic,
-          text,
+          array == totals && locks >= 0 ? underLock(name, where, value) : text,
           value,
           {element(program, array, std::move(indices))},
           {},

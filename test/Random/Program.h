@@ -98,6 +98,10 @@ struct Program {
   /// 0 where the target chooses.
   int waveSize = 0;
   int variables = 0;
+  /// For `kdsl.shared.dynamic`.
+  uint64_t sharedBytes = 0;
+  /// Module-level text, before the functions.
+  std::string definitions;
   /// The kernel takes the global arrays, then its `parameters`.
   std::vector<Array> arrays;
   std::vector<Number> arguments;

@@ -92,6 +92,9 @@ static constexpr Benchmark benchmarks[] = {
     {"compile", "host", compileMatmul, 0, 0},
     {"launch", "host", launchSaxpy, 0, 0},
     {"launch-plan", "host", launchSum, 0, 0},
+    {"step", "host", stepWithProbes, 0, 0},
+    {"call-sum", "host", oneOffSum, 0, 0},
+    {"call-sort", "host", oneOffSort, 0, 0},
 
     {"stencil", "others", stencil, 64'000'000, 16'000'000},
     {"reduction", "others", reduction, twoTo(26), twoTo(23)},

@@ -24,6 +24,7 @@ add_executable(kdsl-bench
   Benchmarks/Ragged.cpp
   Benchmarks/Scans.cpp
   Benchmarks/Sort.cpp
+  Benchmarks/Steps.cpp
   Benchmarks/Sums.cpp
   Contenders/CudaC.cpp
   Contenders/OpenCL.cpp

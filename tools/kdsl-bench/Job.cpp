@@ -58,6 +58,22 @@ Contender bench::queueing(const Job &job, Work work) {
   return contender;
 }
 
+Contender bench::inARow(const Job &job, Work work, Work timed) {
+  Contender contender = contenderFor(job, std::move(work));
+  contender.time = [job, timed = std::move(timed)] {
+    int repeats = isGpu(job.device()) ? 200 : 2;
+    job.reset();
+    job.device().wait();
+    double time = timeOnHost([&] {
+      for (int i = 0; i < repeats; ++i)
+        timed();
+      job.device().wait();
+    });
+    return time / repeats;
+  };
+  return contender;
+}
+
 static std::string labelOf(const Choices &choices) {
   std::string text;
   for (const auto &[name, value] : choices)

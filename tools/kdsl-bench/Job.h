@@ -33,6 +33,9 @@ Job addingTo(const AnyArray &output, Judge isRight);
 Contender contenderFor(const Job &job, Work work);
 /// Is timed by how long the host takes to queue the work.
 Contender queueing(const Job &job, Work work);
+/// Is timed by the host, from the first of many runs until the last has ended.
+/// `timed` stands in for `work` there.
+Contender inARow(const Job &job, Work work, Work timed);
 
 /// kdsl with its own tuning, and then with each of the setting's variants.
 std::vector<Contest::Entry>

@@ -6,6 +6,7 @@ add_executable(kdsl-tool
   Devices.cpp
   Embed.cpp
   Heap.cpp
+  LaunchTimer.cpp
   Main.cpp
   Options.cpp
   Random.cpp

@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "Values.h"
 
 #include <unistd.h>
 
@@ -69,6 +70,38 @@ static std::string bytesOf(const KernelBundle &bundle) {
   return {reinterpret_cast<const char *>(bytes.data()), bytes.size()};
 }
 
+namespace {
+/// A launch whose version of the kernel is wanted.
+struct Launch {
+  LaunchConfig config;
+  std::vector<Argument> arguments;
+};
+} // namespace
+
+static std::optional<Launch> readLaunch(const Source &source,
+                                        const Kernel &kernel) {
+  const Options &options = source.options;
+  if (options.grid.empty() && options.block.empty() &&
+      options.arguments.empty())
+    return std::nullopt;
+  if (options.grid.empty() || options.block.empty() ||
+      !options.signature.empty())
+    throw UsageError("a launch to compile for needs --grid, --block and each "
+                     "PARAM=VALUE, and no --sig");
+  if (options.emit == "sites" || options.emit == "bundle")
+    throw UsageError(
+        "--emit " + options.emit +
+        " is for any launch; leave out --grid, --block and the values");
+  LaunchConfig config =
+      asUsage(shapeAdvice, [&] { return launchShape(source.module, options); });
+  Device host = Device::open("cpu");
+  ValueReader reader(source.module, host, /*needsOnlyShapes=*/true);
+  std::vector<std::string> values = matchParameters(kernel, options.arguments);
+  for (size_t i = 0; i < values.size(); ++i)
+    reader.add(kernel.parameters()[i], values[i]);
+  return Launch{config, reader.arguments};
+}
+
 void tool::compile(const Options &options) {
   if (isSameFile(options.file, options.output))
     throw UsageError("-o would overwrite the source '" + options.file + "'");
@@ -87,6 +120,7 @@ void tool::compile(const Options &options) {
   Source source(options);
   Kernel kernel = source.kernel();
   std::vector<Type> types = source.signature();
+  std::optional<Launch> launch = readLaunch(source, kernel);
   bool wantsCode =
       !options.resources || !options.emit.empty() || !options.output.empty();
   fromCommandLine([&] {
@@ -95,6 +129,9 @@ void tool::compile(const Options &options) {
       output = listSites(kernel.compile(options.target, types));
     else if (wantsBundle)
       output = bytesOf(bundleKernel(kernel, targetsOf(options), {types}));
+    else if (wantsCode && launch)
+      output =
+          kernel.emit(stage, options.target, launch->config, launch->arguments);
     else if (wantsCode)
       output = kernel.emit(stage, options.target, types);
     // Only now, since a kernel may import too.
@@ -104,8 +141,11 @@ void tool::compile(const Options &options) {
     if (!options.resources)
       return;
     for (const std::string &target : targetsOf(options))
-      table += (target == options.target ? "" : target + ":\n") +
-               kernel.resources(target, types).describe();
+      table +=
+          (target == options.target ? "" : target + ":\n") +
+          (launch ? kernel.resources(target, launch->config, launch->arguments)
+                  : kernel.resources(target, types))
+              .describe();
     if (wantsCode && toStandardOutput(options))
       std::fputs(table.c_str(), stderr);
     else

@@ -57,6 +57,33 @@ static void addDevice(CLI::App &command, Options &options) {
       ->type_name("DEV");
 }
 
+static void addLaunch(CLI::App &command, Options &options, bool required) {
+  command
+      .add_option(
+          "PARAM=VALUE", options.arguments,
+          "x.npy, zeros:float32:4x8, random:int32:100, 7, 0.5, True, None, "
+          "1+2j, float32:0.5, or a tuple: (x.npy,7)")
+      ->type_name("");
+  command
+      .add_option("--grid", options.grid,
+                  "How many groups; may use the file's constants")
+      ->type_name("X[,Y[,Z]]")
+      ->required(required);
+  command.add_option("--block", options.block, "How many items in a group")
+      ->type_name("X[,Y[,Z]]")
+      ->required(required);
+}
+
+static void addLaunchOnDevice(CLI::App &command, Options &options,
+                              bool required) {
+  addLaunch(command, options, required);
+  command
+      .add_option("--shared", options.shared,
+                  "A group's bytes for kdsl.shared.dynamic")
+      ->type_name("BYTES");
+  addDevice(command, options);
+}
+
 static void addCompile(CLI::App &app, Options &options) {
   CLI::App &command = addSourceCommand(app, options, "compile",
                                        "Compile a kernel for a target");
@@ -73,6 +100,7 @@ static void addCompile(CLI::App &app, Options &options) {
   command
       .add_option("-o", options.output, "Write here, not to standard output")
       ->type_name("OUT");
+  addLaunch(command, options, /*required=*/false);
   command.add_flag("--resources", options.resources,
                    "Print registers, shared memory, spills and occupancy");
   command.add_flag("--print-ir-after-all", options.printIR,
@@ -80,23 +108,6 @@ static void addCompile(CLI::App &app, Options &options) {
   command.add_flag("--time-passes", options.timePasses,
                    "Print the time of each pass, to standard error");
   addCodeOptions(command, options);
-}
-
-static void addLaunch(CLI::App &command, Options &options, bool required) {
-  command
-      .add_option("PARAM=VALUE", options.arguments,
-                  "x.npy, zeros:float32:4x8, random:int32:100, 7, 0.5, True, "
-                  "1+2j, float32:0.5, or a tuple: (x.npy,7)")
-      ->type_name("");
-  command
-      .add_option("--grid", options.grid,
-                  "How many groups; may use the file's constants")
-      ->type_name("X[,Y[,Z]]")
-      ->required(required);
-  command.add_option("--block", options.block, "How many items in a group")
-      ->type_name("X[,Y[,Z]]")
-      ->required(required);
-  addDevice(command, options);
 }
 
 static void addEmbed(CLI::App &app, Options &options) {
@@ -133,11 +144,15 @@ static void addEmbed(CLI::App &app, Options &options) {
 static void addRun(CLI::App &app, Options &options) {
   CLI::App &command =
       addSourceCommand(app, options, "run", "Launch a kernel on a device");
-  addLaunch(command, options, /*required=*/true);
+  addLaunchOnDevice(command, options, /*required=*/true);
   command.add_flag("--tuned", options.tuned,
                    "Use the constants that 'kdsl tune' has stored");
   command.add_flag("--check", options.check,
                    "Find races, stray indices and the like, on the CPU");
+  command.add_flag("--check-negative", options.checkNegative,
+                   "As --check, and report computed indices below 0 too");
+  command.add_flag("--time", options.time,
+                   "Launch it many times more, and print how long it takes");
   command
       .add_option("--out", options.outputDirectory,
                   "Save every array as DIR/PARAM.npy, and print none")
@@ -188,7 +203,7 @@ static void addTune(CLI::App &app, Options &options) {
                   "A constant, and the values to try")
       ->type_name("NAME=A,B,...")
       ->allow_extra_args(false);
-  addLaunch(command, options, /*required=*/false);
+  addLaunchOnDevice(command, options, /*required=*/false);
   addAlgorithmOptions(command, options);
   command
       .add_option("--budget", options.budget,
@@ -233,6 +248,7 @@ std::optional<Options> kdsl::tool::parseOptions(int argc, char **argv,
                               : "a command is needed";
     throw UsageError(problem + "; see 'kdsl --help'");
   }
+  options.check |= options.checkNegative;
   options.command = app.get_subcommands()[0]->get_name();
   return options;
 }

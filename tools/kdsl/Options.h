@@ -21,7 +21,7 @@ struct Options {
 
   std::string file, kernel;
   std::vector<std::string> definitions, includeDirectories;
-  bool debugInfo = false, check = false;
+  bool debugInfo = false, check = false, checkNegative = false, time = false;
   std::optional<bool> boundsChecks;
   unsigned codeObjectVersion = 5;
 
@@ -31,7 +31,7 @@ struct Options {
   std::vector<std::string> kernelSignatures;
   std::string scope = "kernels", unit, depfile;
 
-  std::string grid, block, device = "auto", outputDirectory;
+  std::string grid, block, shared, device = "auto", outputDirectory;
   std::vector<std::string> arguments;
 
   std::string algorithm;

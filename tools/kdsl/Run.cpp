@@ -1,4 +1,5 @@
 #include "Commands.h"
+#include "LaunchTimer.h"
 #include "Values.h"
 
 using namespace kdsl;
@@ -92,19 +93,26 @@ void tool::run(const Options &options) {
     useStoredConstants(source, device, reader.arguments);
     kernel = source.kernel();
   }
-  LaunchConfig shape = readShape();
-  const KernelImage &image =
-      kernel.prepare({shape.grid, shape.block, device}, reader.arguments);
+  LaunchConfig config = readShape();
+  config.stream = device;
+  device.setCheckOptions({.negativeIndices = options.checkNegative});
+  const KernelImage &image = kernel.prepare(config, reader.arguments);
   source.printWarnings();
 
   std::vector<OutputFile> outputs;
   if (!options.outputDirectory.empty())
     outputs = planOutputs(options.outputDirectory, reader.arrays, image);
-  kernel.launch({shape.grid, shape.block, device}, reader.arguments);
+  std::optional<LaunchTimer> timer;
+  if (options.time)
+    timer.emplace(device, reader.arrays, image);
+  auto launch = [&] { kernel.launch(config, reader.arguments); };
+  launch();
   device.wait();
 
   if (options.outputDirectory.empty())
     printWritten(reader.arrays, image);
   for (const auto &[path, array] : outputs)
     writeNpy(path, HostArray::download(array));
+  if (timer)
+    std::fputs(timer->report(launch).c_str(), stderr);
 }

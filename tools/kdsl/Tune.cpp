@@ -92,6 +92,10 @@ static TuningResult tuneFile(const Options &options) {
     LaunchConfig shape = launchShape(module, options);
     return {module.kernel(kernel.name()), shape.grid, shape.block};
   };
+  if (!options.shared.empty())
+    tuning.sharedBytes = [&](const Choices &choices) {
+      return launchShape(source.withConstants(choices), options).sharedBytes;
+    };
   return tuneKernel(device, source.subject(reader.arguments), tunables,
                     configure, reader.arguments, tuning);
 }
@@ -100,10 +104,11 @@ static TuningResult tuneAlgorithm(const Options &options) {
   Algorithm algorithm = chooseAlgorithm(options.file, options);
   if (!options.settings.empty() || !options.definitions.empty() ||
       !options.includeDirectories.empty() || options.boundsChecks.has_value() ||
-      !(options.grid + options.block + options.kernel).empty())
-    throw UsageError("--set, --grid, --block, --kernel, --bounds-checks, -D "
-                     "and -I are for files, not for " +
-                     algorithm.name);
+      !(options.grid + options.block + options.shared + options.kernel).empty())
+    throw UsageError(
+        "--set, --grid, --block, --shared, --kernel, --bounds-checks, -D "
+        "and -I are for files, not for " +
+        algorithm.name);
   TuningOptions tuning = tuningOptions(options);
   Device device = fromCommandLine([&] { return Device::open(options.device); });
   Module none = Module::fromString("");

@@ -71,9 +71,23 @@ static Dim3 parseDimensions(const Module &module, const std::string &option,
   return result;
 }
 
+static uint64_t parseSharedBytes(const Module &module,
+                                 const std::string &text) {
+  if (text.empty())
+    return 0;
+  std::optional<std::vector<int64_t>> plain = parseSizes(text, ',');
+  std::vector<int64_t> bytes =
+      plain ? *plain : module.parseIntegers(text, "--shared");
+  if (bytes.size() != 1 || bytes[0] < 0)
+    throw Error(Error::Kind::Argument,
+                "--shared takes a number of bytes, not " + inQuotes(text));
+  return bytes[0];
+}
+
 LaunchConfig tool::launchShape(const Module &module, const Options &options) {
   return {parseDimensions(module, "--grid", options.grid),
-          parseDimensions(module, "--block", options.block)};
+          parseDimensions(module, "--block", options.block), std::nullopt,
+          parseSharedBytes(module, options.shared)};
 }
 
 static size_t editDistance(std::string_view a, std::string_view b) {
@@ -155,6 +169,8 @@ static std::optional<std::complex<double>> parseComplex(std::string_view text) {
 static Argument parseScalar(std::string_view text) {
   if (text == "True" || text == "False")
     return text == "True";
+  if (text == "None")
+    return std::nullopt;
   if (auto value = parseNumber<int64_t>(text))
     return *value;
   if (auto value = parseNumber<uint64_t>(text))
@@ -201,6 +217,21 @@ static std::optional<Layout> wantedLayout(const std::optional<Type> &type) {
   return std::nullopt;
 }
 
+AnyArray ValueReader::placeholder(const Type &element, Shape shape,
+                                  Layout layout) const {
+  return {device.placeholder(AnyArray::bytesFor(element, shape)), element,
+          shape, layout};
+}
+
+AnyArray ValueReader::readFile(const Place &place,
+                               std::string_view path) const {
+  HostArray file = readNpy(path);
+  std::optional<Layout> layout = wantedLayout(place.type);
+  return needsOnlyShapes ? placeholder(file.element, file.shape,
+                                       layout.value_or(file.layout))
+                         : file.upload(device, layout);
+}
+
 AnyArray ValueReader::readGenerated(const Place &place,
                                     std::string_view text) const {
   std::vector<std::string_view> parts = split(text, ':');
@@ -210,8 +241,11 @@ AnyArray ValueReader::readGenerated(const Place &place,
   if (parts.size() != 3 || !shape)
     throw UsageError("expected " + kind + ":TYPE:SHAPE, as in " + kind +
                      ":float32:4x8, not " + inQuotes(text));
-  AnyArray array = device.zeros(parseElement(module, parts[1]), *shape,
-                                wantedLayout(place.type).value_or(Layout::C));
+  Type element = parseElement(module, parts[1]);
+  Layout layout = wantedLayout(place.type).value_or(Layout::C);
+  if (needsOnlyShapes)
+    return placeholder(element, *shape, layout);
+  AnyArray array = device.zeros(element, *shape, layout);
   if (kind == "zeros")
     return array;
   if (!array.element().isScalar())
@@ -246,7 +280,7 @@ Argument ValueReader::read(const Place &place, std::string_view text) {
     return array;
   };
   if (text.ends_with(".npy"))
-    return keep(readNpy(text).upload(device, wantedLayout(place.type)), text);
+    return keep(readFile(place, text), text);
   if (text.starts_with('(') && text.ends_with(')'))
     return readTuple(place, text.substr(1, text.size() - 2));
   if (text.starts_with("zeros:") || text.starts_with("random:"))

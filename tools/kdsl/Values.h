@@ -8,7 +8,7 @@
 
 namespace kdsl::tool {
 
-/// What --grid and --block come to among the globals of `module`.
+/// What --grid, --block and --shared come to among the globals of `module`.
 LaunchConfig launchShape(const Module &module, const Options &options);
 inline constexpr const char *shapeAdvice =
     "--grid and --block take one to three sizes, as in 64, 16,16 or 4096//TILE";
@@ -33,8 +33,10 @@ struct NamedArray {
 /// Makes arguments of VALUEs, with their arrays on a device.
 class ValueReader {
 public:
-  ValueReader(const Module &module, const Device &device)
-      : module(module), device(device) {}
+  /// With `needsOnlyShapes`, the arrays are placeholders.
+  ValueReader(const Module &module, const Device &device,
+              bool needsOnlyShapes = false)
+      : module(module), device(device), needsOnlyShapes(needsOnlyShapes) {}
 
   /// Reads the next parameter's value.
   void add(const Kernel::Parameter &parameter, std::string_view text);
@@ -48,9 +50,12 @@ private:
   Argument read(const Place &place, std::string_view text);
   Argument readTuple(const Place &place, std::string_view text);
   AnyArray readGenerated(const Place &place, std::string_view text) const;
+  AnyArray readFile(const Place &place, std::string_view path) const;
+  AnyArray placeholder(const Type &element, Shape shape, Layout layout) const;
 
   const Module &module;
   const Device &device;
+  bool needsOnlyShapes;
 };
 
 } // namespace kdsl::tool

@@ -44,7 +44,8 @@ private:
 };
 
 /// Whether anything in `kernel` can tell which items share a wave. If not, it
-/// means the same at every wave size.
+/// means the same at every wave size. Matrices and grid barriers count, for
+/// what they are lowered to.
 bool observesWaves(mlir::Operation *kernel);
 
 } // namespace kdsl

@@ -38,6 +38,8 @@ inline constexpr llvm::StringRef alignmentName =
     KdslDialect::AlignmentAttrHelper::getNameStr();
 inline constexpr llvm::StringRef arrayShapeName =
     KdslDialect::ShapeAttrHelper::getNameStr();
+inline constexpr llvm::StringRef dynamicArrayName =
+    KdslDialect::DynamicAttrHelper::getNameStr();
 inline constexpr llvm::StringRef uniformBarrierName =
     KdslDialect::UniformAttrHelper::getNameStr();
 inline constexpr llvm::StringRef uncheckedArrayName =
@@ -67,6 +69,11 @@ unsigned getCopierThreads(mlir::Operation *kernel);
 /// groups are a power of two of whole waves on every target.
 constexpr bool canHoldMatrices(unsigned groupSize) {
   return groupSize >= 64 && llvm::isPowerOf2_32(groupSize);
+}
+
+/// Whether `array` is the shared memory whose size the launch gives.
+inline bool isDynamic(mlir::Operation *array) {
+  return array->hasAttr(dynamicArrayName);
 }
 
 /// Nothing unless the kernel knows the shape of its groups.

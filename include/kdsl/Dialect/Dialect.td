@@ -60,6 +60,7 @@ def Kdsl_Dialect : Dialect {
     | `kdsl.check_sites` | a pointer parameter | it is the checker's hooks; each site as a location that is named after its array |
     | `kdsl.alignment` | a load, a store or a shared array | a power of two that divides its address |
     | `kdsl.shape` | a shared or local array | its extents, unless it has one axis. Only reports use them |
+    | `kdsl.dynamic` | a shared array of no elements | it is the memory of `kdsl.shared_bytes`, after the other arrays. All such arrays start at one address |
     | `kdsl.uniform` | a barrier | all of the group's items reach it by the same path |
     | `kdsl.unchecked` | a shared or local array | only the compiler's own code uses it, so the checker leaves it out |
     | `kdsl.hidden` | a barrier | it guards only such an array. Another target may do without it, so the checker must not count on it |
@@ -89,6 +90,7 @@ def Kdsl_Dialect : Dialect {
     "::mlir::ArrayAttr":$check_sites,
     "::mlir::IntegerAttr":$alignment,
     "::mlir::DenseI64ArrayAttr":$shape,
+    "::mlir::UnitAttr":$dynamic,
     "::mlir::UnitAttr":$uniform,
     "::mlir::UnitAttr":$unchecked,
     "::mlir::UnitAttr":$hidden);

@@ -45,4 +45,34 @@ def Kdsl_CheckIndexOp : Kdsl_Op<"check_index",
   let assemblyFormat = "$index `of` $extent `,` $format `site` $site attr-dict";
 }
 
+def Kdsl_ProgressOp : Kdsl_Op<"progress",
+    [Kdsl_ReportsToHost, MemoryEffects<[MemWrite]>]> {
+  let summary = "Says that a loop which may be waiting has changed something";
+  let description = [{
+    It counts if `condition` holds for any active item. See `kdsl.idle`.
+
+    ```mlir
+    kdsl.progress %has_changed
+    ```
+  }];
+  let arguments = (ins I1:$condition);
+  let assemblyFormat = "$condition attr-dict";
+}
+
+def Kdsl_IdleOp : Kdsl_Op<"idle",
+    [Kdsl_ReportsToHost, MemoryEffects<[MemWrite]>]> {
+  let summary = "Ends a turn of a loop that may be waiting";
+  let description = [{
+    After many turns with no `kdsl.progress`, other groups get to run. If none
+    of them can change anything either, the launch fails with a deadlock. `site`
+    is the op's number among the reports.
+
+    ```mlir
+    kdsl.idle site 0
+    ```
+  }];
+  let arguments = (ins I32Attr:$site);
+  let assemblyFormat = "`site` $site attr-dict";
+}
+
 #endif // KDSL_DIALECT_HOSTOPS_TD

@@ -65,6 +65,7 @@ class Kdsl_QueryOp<string mnemonic, string text, string level>
 }
 
 def Kdsl_WorkDimOp : Kdsl_QueryOp<"work_dim", "How many dimensions the launch named", "Group">;
+def Kdsl_SharedBytesOp : Kdsl_QueryOp<"shared_bytes", "The shared memory that the launch gives each group", "Group">;
 def Kdsl_LaneIdOp : Kdsl_QueryOp<"lane_id", "The item's place in its wave", "Varying">;
 def Kdsl_WaveIdOp : Kdsl_QueryOp<"wave_id", "The wave's place in its group", "Wave"> {
   let description = [{
@@ -95,6 +96,21 @@ def Kdsl_BarrierOp : Kdsl_MeetingOp<"barrier"> {
 
     ```mlir
     kdsl.barrier
+    ```
+  }];
+  let extraClassDeclaration = [{
+    static Participants getParticipants() { return Participants::Group; }
+  }];
+}
+
+def Kdsl_GridBarrierOp : Kdsl_MeetingOp<"grid_barrier"> {
+  let summary = "The whole launch meets";
+  let description = [{
+    A `kdsl.barrier` that also waits for every item of the other groups that has
+    not exited, and orders their accesses to global memory.
+
+    ```mlir
+    kdsl.grid_barrier
     ```
   }];
   let extraClassDeclaration = [{
@@ -500,6 +516,25 @@ def Kdsl_MathOp : Kdsl_Op<"math", [Pure, SameOperandsAndResultType]> {
   let results = (outs AnyTypeOf<[F32, F64]>:$result);
   let assemblyFormat = "$function $arguments attr-dict `:` type($result)";
   let hasVerifier = 1;
+}
+
+def Kdsl_AssemblyOp : Kdsl_Op<"asm", [Pure, Kdsl_Uniformity<"Varying">]> {
+  let summary = "Instructions of a GPU that compute one number";
+  let description = [{
+    `text` and `constraints` are those of LLVM's inline assembly. The
+    instructions touch no memory, and no other lane.
+
+    ```mlir
+    %r = kdsl.asm "ex2.approx.f32 $0, $1;", "=f,f" (%x) : (f32) -> f32
+    ```
+  }];
+  let arguments = (ins StrAttr:$text, StrAttr:$constraints,
+                       Variadic<Kdsl_Number>:$arguments);
+  let results = (outs Kdsl_Number:$result);
+  let assemblyFormat = [{
+    $text `,` $constraints ` ` `(` $arguments `)` attr-dict `:`
+    functional-type($arguments, $result)
+  }];
 }
 
 //===----------------------------------------------------------------------===//

@@ -18,11 +18,10 @@ inline constexpr auto emulatedTargets = std::to_array<std::string_view>(
 /// Error::Kind::NoDevice unless `target` is one of `emulatedTargets`.
 KDSL_API std::unique_ptr<rt::Driver> openEmulator(std::string_view target);
 
-/// Launches a kernel that an emulator has loaded, and gives each group
-/// `dynamicLdsBytes` beyond the kernel's own LDS, as HIP's `sharedMemBytes`
-/// does.
-KDSL_API void launch(rt::LoadedKernel &kernel, const rt::LaunchRequest &request,
-                     uint32_t dynamicLdsBytes);
+/// The offset and the size of each parameter of a kernel that an emulator has
+/// loaded, as its code object states them.
+KDSL_API std::vector<std::pair<size_t, size_t>>
+parametersOf(const rt::LoadedKernel &kernel);
 
 /// How many instructions `emulator` has executed since it was opened. One
 /// instruction of one wave counts once, however many lanes are active.

@@ -37,6 +37,8 @@ struct KernelDefinition {
   std::vector<Parameter> parameters;
   /// Identifies the kernel, and lives as long as the program.
   const Function *function = nullptr;
+  /// From the decorator, or 0.
+  unsigned groupSize = 0, maxGroupSize = 0;
 };
 
 /// A source file with its imports, whose module-level code has run.

@@ -32,6 +32,8 @@ public:
   Launcher<Kernel> operator[](LaunchConfig config) const {
     return {*this, std::move(config)};
   }
+  /// A launch of at least `items` items along one dimension.
+  Launcher<Kernel> forall(int64_t items, OptionalStream stream = {}) const;
   void launch(const LaunchConfig &config,
               std::span<const Argument> arguments) const;
   /// Like `launch`, for arguments that Argument::flatten has already flattened.
@@ -61,13 +63,28 @@ public:
                    std::span<const Type> types = {}) const;
   Resources resources(std::string_view target,
                       std::span<const Type> types = {}) const;
+  /// The same two for the version that this launch would run, which may be a
+  /// private one. The arrays may be placeholders, of any device.
+  std::string emit(Stage stage, std::string_view target,
+                   const LaunchConfig &config,
+                   std::span<const Argument> arguments) const;
+  Resources resources(std::string_view target, const LaunchConfig &config,
+                      std::span<const Argument> arguments) const;
   /// Finds the errors and the warnings, but generates no code.
   void check(std::string_view target, std::span<const Type> types = {}) const;
 
 private:
   friend jit::ModuleState;
+  friend Launcher<Kernel>;
+  friend class Plan;
   explicit Kernel(std::shared_ptr<jit::KernelState> state)
       : state(std::move(state)) {}
+
+  const rt::Executable &
+  executableFor(const LaunchConfig &config,
+                std::span<const detail::Slot> slots) const;
+  int64_t maxGroupsFor(const LaunchConfig &config,
+                       std::span<const detail::Slot> slots) const;
 
   std::shared_ptr<jit::KernelState> state;
 };

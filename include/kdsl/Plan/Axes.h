@@ -5,6 +5,10 @@
 
 namespace kdsl {
 
+namespace planning {
+class Call;
+} // namespace planning
+
 /// For each coordinate by which a kernel finds an element, the axes that it
 /// runs over, slowest first. Every axis is in one list; a list may be empty.
 using Coordinates = std::vector<std::vector<unsigned>>;
@@ -22,6 +26,7 @@ public:
   Coordinates split(unsigned rank) const;
 
 private:
+  friend planning::Call;
   std::optional<Shape> chosen;
 };
 

@@ -40,6 +40,7 @@ public:
   bool isPositional() const { return kind == Kind::Position; }
 
 private:
+  friend planning::Call;
   enum class Kind { Total, Extreme, Position };
   Operation(Kind kind, const char *name);
 

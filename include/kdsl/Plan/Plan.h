@@ -17,6 +17,9 @@ public:
   /// `arguments` has a value for each parameter, in order. If one does not have
   /// its parameter's type, shape and strides, or overlaps another in a way that
   /// a step cannot take, nothing is queued.
+  ///
+  /// On a GPU, a failed `assert` is thrown by the next wait for the device, and
+  /// a plan that keeps getting the same arrays is replayed as a graph.
   void run(const std::vector<Operand> &arguments = {},
            const OptionalStream &stream = {}) const;
 
@@ -31,6 +34,7 @@ public:
 
 private:
   friend class PlanBuilder;
+  friend planning::Call;
   struct State;
   explicit Plan(std::shared_ptr<const State> state) : state(std::move(state)) {}
 

@@ -60,8 +60,10 @@ public:
   AnyArray temporary(const Type &element, Shape shape);
 
   /// Adds a step. One with an empty grid is left out, and so never compiled.
+  void launch(const Kernel &kernel, Dim3 grid, Dim3 block,
+              std::vector<Operand> arguments, uint64_t sharedBytes = 0);
   void launch(const Symbol &kernel, Dim3 grid, Dim3 block,
-              std::vector<Operand> arguments);
+              std::vector<Operand> arguments, uint64_t sharedBytes = 0);
   /// Adds a step that sets every byte of a contiguous array to 0.
   void clear(const AnyArray &array);
 
@@ -87,6 +89,10 @@ public:
   Plan build() const;
 
 private:
+  friend planning::Call;
+  /// All of `build` but for the memory and the compilation.
+  std::shared_ptr<Plan::State> finish() const;
+
   std::unique_ptr<Plan::State> state;
   std::shared_ptr<planning::TuningState> tuningState;
   Limits effectiveLimits;

@@ -7,6 +7,10 @@
 
 namespace kdsl {
 
+namespace planning {
+class Call;
+} // namespace planning
+
 /// A compile-time value, such as a device function, a factory, a number or a
 /// type, together with the module that names it.
 ///
@@ -43,6 +47,7 @@ public:
   Type resultType(const std::vector<Type> &arguments) const;
 
 private:
+  friend planning::Call;
   /// The constants of `symbols`, whose module becomes this one's.
   Constant::Tuple gather(const std::vector<Symbol> &symbols);
 

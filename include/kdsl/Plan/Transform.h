@@ -79,6 +79,8 @@ public:
   bool hasTransforms() const { return !steps.empty(); }
 
 protected:
+  friend planning::Call;
+
   struct Step {
     Transform transform;
     /// What its index refers to. A later broadcast does not change it.

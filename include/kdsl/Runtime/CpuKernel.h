@@ -46,10 +46,19 @@ struct GroupRun {
   Stop *stop = [](auto...) { std::abort(); };
   /// Once this is set, a loop that may be waiting for another group stops too.
   const std::atomic<bool> *hasFailed = &neverFails;
+
+  /// Is called after every `idleTurns` turns in a row in which a loop has
+  /// changed nothing, so that only another group can end it. It need not
+  /// return. `isNew` says that this is the first call since the last change.
+  using Idle = void(const GroupRun *, int32_t site, uint32_t isNew,
+                    uint32_t group, uint32_t row, uint32_t place);
+  static constexpr uint32_t idleTurns = 64;
+  Idle *idle = [](auto...) {};
 };
 
 /// Runs the groups in order. `arguments` are those of the kernel ABI, and the
-/// two memories hold `groupBytes`, and `waveBytes` for each wave.
+/// two memories hold `groupBytes`, and `waveBytes` for each wave. Shared memory
+/// that the launch sizes adds to `groupBytes`.
 using Entry = void (*)(const void *arguments, const GroupRun *groups,
                        void *groupMemory, void *waveMemory);
 

@@ -51,6 +51,9 @@ struct EmbeddedKernel {
   Typed operator[](LaunchConfig config) const {
     return {untyped()[std::move(config)]};
   }
+  Typed forall(int64_t items, OptionalStream stream = {}) const {
+    return {untyped().forall(items, std::move(stream))};
+  }
 };
 
 } // namespace kdsl

@@ -7,6 +7,20 @@ include "mlir/Pass/PassBase.td"
 
 class Kdsl_KernelPass<string flag> : Pass<flag, "::mlir::func::FuncOp">;
 
+def UnblockLocks : Kdsl_KernelPass<"kdsl-unblock-locks"> {
+  let summary = "Lets the lanes of one wave contend for a spin lock";
+  let description = [{
+    A lane that leaves a loop waits for the rest of its wave, so one that has
+    won a lock would never get to release it. This pass finds each loop that
+    repeats one atomic until its result changes, where later code of the same
+    block writes the cell. That code, up to the last such write, moves into the
+    loop, which the whole wave then repeats until every lane is through.
+
+    Needs to run first. Does not move a barrier, a wave operation or a matrix,
+    whose meaning would change. Leaves a `kdsl.ballot` as such a loop's test.
+  }];
+}
+
 def LowerMatrices : Kdsl_KernelPass<"kdsl-lower-matrices"> {
   let summary = "Spreads each matrix over the group's items";
   let description = [{
@@ -19,7 +33,7 @@ def LowerMatrices : Kdsl_KernelPass<"kdsl-lower-matrices"> {
     On `sm_90a` it copies the part of the kernel that decides which tiles are
     read, for one more wave to run ahead of the items and fetch them by TMA.
 
-    Needs `kdsl.group_size`, and to run first. Leaves scalars, accesses,
+    Needs `kdsl.group_size`, and to run before the checks. Leaves scalars, accesses,
     barriers, permutes, and the ops for a chip's matrix instructions and copies.
   }];
   let options = [
@@ -84,9 +98,9 @@ def Instrument : Kdsl_KernelPass<"kdsl-instrument"> {
   let description = [{
     Appends a pointer to the table in `CheckHooks.h` as a parameter, and calls
     a hook at each access, barrier, fence and exit, and where an index is out of
-    bounds, a divisor is zero or a power is a fraction. An access through such an index is skipped, and
-    reads zero. The parameter's attribute `kdsl.check_sites` lists the place and
-    the array of each site.
+    bounds or negative, a divisor is zero or a power is a fraction. An access out
+    of bounds is skipped, and reads zero. The parameter's attribute
+    `kdsl.check_sites` lists the place and the array of each site.
 
     Needs the kernel as the front end made it, since an optimisation may remove
     a faulty access. Leaves `kdsl.host_call`, which only the CPU target takes.
@@ -110,6 +124,43 @@ def LowerReports : Kdsl_KernelPass<"kdsl-lower-reports"> {
     Option<"checksBounds", "checks-bounds", "bool", "false",
            "Keep the assertions that have `bounds`">
   ];
+}
+
+def BindSharedBytes : Kdsl_KernelPass<"kdsl-bind-shared-bytes"> {
+  let summary = "Turns `kdsl.shared_bytes` into a parameter";
+  let description = [{
+    Appends an `i32` parameter, if the kernel has that op.
+
+    Needs the report buffer to have been appended. Leaves no
+    `kdsl.shared_bytes`.
+  }];
+}
+
+def LowerGridBarriers : Kdsl_KernelPass<"kdsl-lower-grid-barriers"> {
+  let summary = "Builds grid barriers from a counter in global memory";
+  let description = [{
+    Appends a pointer to one word of 64 bits, which counts the items that have
+    arrived, those that have ended, and the barriers that have opened. Whoever
+    completes the count opens the barrier. Where groups stay whole, one item
+    acts for its group; otherwise one lane acts for each wave.
+
+    Needs `kdsl-bind-shared-bytes` to have run, and no `kdsl.assert`. Leaves
+    barriers, atomics and a loop for each `kdsl.grid_barrier`.
+  }];
+}
+
+def WatchWaits : Kdsl_KernelPass<"kdsl-watch-waits"> {
+  let summary = "Lets the CPU tell a deadlock from a long wait";
+  let description = [{
+    A loop may be waiting if its end depends on an atomic, or on a load from an
+    address that it does not change. Such a loop makes progress when it changes
+    memory, or a variable on which its end or its effects depend. A loop that
+    counts always does, and is left alone. So is one with an atomic of system
+    scope, which may be waiting for the host.
+
+    Needs structured control flow. Leaves `kdsl.progress` and `kdsl.idle`, which
+    only the CPU target takes.
+  }];
 }
 
 def ExpandFloat8 : Kdsl_KernelPass<"kdsl-expand-float8"> {

@@ -40,6 +40,11 @@ KDSL_API Choices storedTuning(const Device &device,
 KDSL_API void storeTuning(const Device &device,
                           const std::map<TuningSubject, Choices> &values);
 
+namespace detail {
+/// Grows whenever this process writes the file, or finds it changed.
+uint64_t tuningEpoch();
+} // namespace detail
+
 } // namespace kdsl
 
 #endif // KDSL_TUNER_STORE_H

@@ -51,6 +51,8 @@ struct TuningOptions {
       timer = {};
   /// Told of each trial when it is over.
   std::function<void(const Trial &)> progress = {};
+  /// For tuneKernel: a candidate's LaunchConfig::sharedBytes, if it needs any.
+  std::function<uint64_t(const Choices &)> sharedBytes = {};
 };
 
 /// Work that has been compiled for one set of choices.

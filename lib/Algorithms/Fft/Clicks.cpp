@@ -4,6 +4,7 @@
 #include "kdsl/Algorithms/Fft/Fft.h"
 #include "kdsl/Algorithms/Primitives/Reduce.h"
 #include "kdsl/Algorithms/Primitives/Transpose.h"
+#include "kdsl/Plan/Internal/Call.h"
 #include "kdsl/Plan/Internal/Planning.h"
 
 using namespace kdsl;
@@ -48,13 +49,12 @@ void kdsl::planClicks(PlanBuilder &builder, const AnyArray &alpha,
 
 AnyArray kdsl::clicks(const AnyArray &alpha, const AnyArray &beta,
                       const OptionalStream &stream) {
-  checkAmplitudes(alpha, beta);
-  bool isSingle = alpha.element() == ScalarKind::Complex64;
-  AnyArray output =
-      alpha.device().empty(isSingle ? ScalarKind::Float32 : ScalarKind::Float64,
-                           alpha.shape()[1] + 1);
-  runOnce(output.device(), stream, [&](PlanBuilder &builder) {
-    planClicks(builder, alpha, beta, output);
-  });
-  return output;
+  auto addSteps = [](CallBuilder &builder, const AnyArray &alpha,
+                     const AnyArray &beta) {
+    checkAmplitudes(alpha, beta);
+    planClicks(
+        builder, alpha, beta,
+        builder.result(partOf(alpha.element().scalar()), alpha.shape()[1] + 1));
+  };
+  return callForResult(stream, addSteps, alpha, beta);
 }

@@ -5,6 +5,7 @@
 #include "kdsl/Algorithms/Primitives/Transpose.h"
 #include "kdsl/Plan/Internal/Planning.h"
 
+#include "kdsl/Plan/Internal/Call.h"
 #include <bit>
 
 using namespace kdsl;
@@ -246,12 +247,19 @@ void kdsl::planFft(PlanBuilder &builder, const Input &input,
   }
 }
 
+namespace kdsl {
+static void addFields(Call &call, FftOptions &options) {
+  auto &[axes, inverse] = options;
+  call.addAll(axes, inverse);
+}
+} // namespace kdsl
+
 AnyArray kdsl::fft(const Input &input, const FftOptions &options,
                    const OptionalStream &stream) {
-  AnyArray output =
-      deviceOf(input).empty(resultType(input.type()), input.shape());
-  runOnce(output.device(), stream, [&](PlanBuilder &builder) {
-    planFft(builder, input, output, options);
-  });
-  return output;
+  auto addSteps = [](CallBuilder &builder, const Input &input,
+                     const FftOptions &options) {
+    planFft(builder, input,
+            builder.result(resultType(input.type()), input.shape()), options);
+  };
+  return callForResult(stream, addSteps, input, options);
 }

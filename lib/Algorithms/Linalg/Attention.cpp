@@ -2,6 +2,7 @@
 
 #include "CoreTiling.h"
 
+#include "kdsl/Plan/Internal/Call.h"
 #include <cmath>
 #include <numbers>
 
@@ -160,12 +161,20 @@ void kdsl::planAttention(PlanBuilder &builder, const AnyArray &q,
   });
 }
 
+namespace kdsl {
+static void addFields(Call &call, AttentionOptions &options) {
+  auto &[causal, scale] = options;
+  call.addAll(causal, scale);
+}
+} // namespace kdsl
+
 AnyArray kdsl::attention(const AnyArray &q, const AnyArray &k,
                          const AnyArray &v, const AttentionOptions &options,
                          const OptionalStream &stream) {
-  AnyArray output = q.device().empty(q.element(), checkOperands(q, k, v));
-  runOnce(output.device(), stream, [&](PlanBuilder &builder) {
-    planAttention(builder, q, k, v, output, options);
-  });
-  return output;
+  auto addSteps = [](CallBuilder &builder, const AnyArray &q, const AnyArray &k,
+                     const AnyArray &v, const AttentionOptions &options) {
+    planAttention(builder, q, k, v,
+                  builder.result(q.element(), checkOperands(q, k, v)), options);
+  };
+  return callForResult(stream, addSteps, q, k, v, options);
 }

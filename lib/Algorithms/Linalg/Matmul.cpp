@@ -3,6 +3,7 @@
 #include "CoreFactor.h"
 #include "CoreTiling.h"
 #include "kdsl/Algorithms/Primitives/Reduce.h"
+#include "kdsl/Plan/Internal/Call.h"
 
 using namespace kdsl;
 using namespace kdsl::planning;
@@ -325,13 +326,21 @@ void kdsl::planMatmul(PlanBuilder &builder, const Input &a, const Input &b,
   });
 }
 
+namespace kdsl {
+static void addFields(Call &call, MatmulOptions &options) {
+  auto &[transposeA, transposeB, type, tf32] = options;
+  call.addAll(transposeA, transposeB, type, tf32);
+}
+} // namespace kdsl
+
 AnyArray kdsl::matmul(const Input &a, const Input &b,
                       const MatmulOptions &options,
                       const OptionalStream &stream) {
-  Product product(a, b, options);
-  AnyArray output = deviceOf(a).empty(product.type, product.shape);
-  runOnce(output.device(), stream, [&](PlanBuilder &builder) {
-    planMatmul(builder, a, b, output, options);
-  });
-  return output;
+  auto addSteps = [](CallBuilder &builder, const Input &a, const Input &b,
+                     const MatmulOptions &options) {
+    Product product(a, b, options);
+    planMatmul(builder, a, b, builder.result(product.type, product.shape),
+               options);
+  };
+  return callForResult(stream, addSteps, a, b, options);
 }

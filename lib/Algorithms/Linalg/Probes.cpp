@@ -2,6 +2,8 @@
 
 #include "RaggedVector.h"
 
+#include <mutex>
+
 using namespace kdsl;
 using namespace kdsl::planning;
 
@@ -21,6 +23,9 @@ struct Probes::State {
   AnyArray table;
   Array<int64_t> countdowns, positions;
   AnyArray rows;
+  /// For `record`, which builds it when it is first called.
+  mutable std::once_flag planned = {};
+  mutable std::optional<Plan> plan = std::nullopt;
 };
 
 Probes::Probes(RaggedArray vectors, std::vector<Probe> probes) {
@@ -43,18 +48,18 @@ Probes::Probes(RaggedArray vectors, std::vector<Probe> probes) {
   }
   Device device = vectors.flat().device();
   state = std::make_shared<State>(
-      State{vectors.flat(), table, device.upload(table),
-            device.zeros<int64_t>(count), device.zeros<int64_t>(count),
-            device.empty(vectors.flat().element(), elements)});
+      vectors.flat(), table, device.upload(table), device.zeros<int64_t>(count),
+      device.zeros<int64_t>(count),
+      device.empty(vectors.flat().element(), elements));
 }
 
 void Probes::plan(PlanBuilder &builder) const {
   int64_t count = state->probes.size();
   int64_t groupSize = fitGroupSize(builder, 128);
   AnyArray isFull = builder.temporary(ScalarKind::Int32, 1);
-  builder.clear(isFull);
   builder.launch(Symbol::library("linalg.probes", "check_room"),
-                 gridFor(builder, ceilDiv(count, groupSize)), groupSize,
+                 std::min<int64_t>(count, 1),
+                 fitGroupSize(builder, count > 128 ? 1024 : 128),
                  {state->table, state->countdowns, state->positions, isFull});
   builder.launch(Symbol::library("linalg.probes", "record"),
                  gridFor(builder, count), groupSize,
@@ -63,8 +68,12 @@ void Probes::plan(PlanBuilder &builder) const {
 }
 
 void Probes::record(const OptionalStream &stream) const {
-  runOnce(state->rows.device(), stream,
-          [&](PlanBuilder &builder) { plan(builder); });
+  std::call_once(state->planned, [&] {
+    PlanBuilder builder(state->rows.device());
+    plan(builder);
+    state->plan = builder.build();
+  });
+  state->plan.value().run({}, stream);
 }
 
 HostArray Probes::drain(size_t probe, const OptionalStream &stream) const {

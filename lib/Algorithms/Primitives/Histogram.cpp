@@ -2,6 +2,7 @@
 
 #include "kdsl/Plan/Internal/Runs.h"
 
+#include "kdsl/Plan/Internal/Call.h"
 #include <cmath>
 
 using namespace kdsl;
@@ -89,12 +90,20 @@ void kdsl::planHistogram(PlanBuilder &builder, const Input &values,
   builder.addTuned([&] { addCounting(builder, values, counts, range); });
 }
 
+namespace kdsl {
+static void addFields(Call &call, BinRange &options) {
+  auto &[low, high] = options;
+  call.addAll(low, high);
+}
+} // namespace kdsl
+
 Array<int64_t> kdsl::histogram(const Input &values, int64_t bins,
                                std::optional<BinRange> range,
                                const OptionalStream &stream) {
-  auto counts = deviceOf(values).empty<int64_t>(bins);
-  runOnce(counts.device(), stream, [&](PlanBuilder &builder) {
-    planHistogram(builder, values, counts, range);
-  });
-  return counts;
+  auto addSteps = [](CallBuilder &builder, const Input &values, int64_t bins,
+                     std::optional<BinRange> range) {
+    planHistogram(builder, values, builder.result(ScalarKind::Int64, bins),
+                  range);
+  };
+  return callForResult(stream, addSteps, values, bins, range).as<int64_t>();
 }

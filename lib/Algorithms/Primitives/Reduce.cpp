@@ -1,5 +1,6 @@
 #include "kdsl/Algorithms/Primitives/Reduce.h"
 
+#include "kdsl/Plan/Internal/Call.h"
 #include "kdsl/Plan/Internal/Runs.h"
 
 using namespace kdsl;
@@ -257,13 +258,14 @@ void kdsl::planReduce(PlanBuilder &builder, const Input &input,
 
 AnyArray kdsl::reduce(const Input &input, const Operation &operation,
                       const Axes &axes, const OptionalStream &stream) {
-  AnyArray output = deviceOf(input).empty(
-      operation.on(input.type()).result,
-      extentsOf(input.shape(), axes.split(input.shape().rank())[0]));
-  runOnce(output.device(), stream, [&](PlanBuilder &builder) {
+  auto addSteps = [](CallBuilder &builder, const Input &input,
+                     const Operation &operation, const Axes &axes) {
+    AnyArray output = builder.result(
+        operation.on(input.type()).result,
+        extentsOf(input.shape(), axes.split(input.shape().rank())[0]));
     planReduce(builder, input, output, operation, axes);
-  });
-  return output;
+  };
+  return callForResult(stream, addSteps, input, operation, axes);
 }
 
 void kdsl::planAggregate(PlanBuilder &builder, const Input &matrix,
@@ -278,9 +280,16 @@ void kdsl::planAggregate(PlanBuilder &builder, const Input &matrix,
              how.per == Matrix ? Axes() : Axes(how.per == Row ? 1 : 0));
 }
 
+namespace kdsl {
+static void addFields(Call &call, Aggregation &options) {
+  auto &[per, operation, each, update] = options;
+  call.addAll(per, operation, each, update);
+}
+} // namespace kdsl
+
 void kdsl::aggregate(const Input &matrix, const AnyArray &target,
                      const Aggregation &how, const OptionalStream &stream) {
-  runOnce(target.device(), stream, [&](PlanBuilder &builder) {
-    planAggregate(builder, matrix, target, how);
-  });
+  call(
+      stream, [](auto &...each) { planAggregate(each...); }, matrix, target,
+      how);
 }

@@ -1,5 +1,6 @@
 #include "kdsl/Algorithms/Primitives/Scan.h"
 
+#include "kdsl/Plan/Internal/Call.h"
 #include "kdsl/Plan/Internal/Planning.h"
 
 using namespace kdsl;
@@ -142,12 +143,20 @@ void kdsl::planScan(PlanBuilder &builder, const Input &input,
     builder.addTuned([&] { rows.addTileScan(builder); });
 }
 
+namespace kdsl {
+static void addFields(Call &call, ScanOptions &options) {
+  auto &[axes, exclusive, deterministic] = options;
+  call.addAll(axes, exclusive, deterministic);
+}
+} // namespace kdsl
+
 AnyArray kdsl::scan(const Input &input, const Operation &operation,
                     const ScanOptions &options, const OptionalStream &stream) {
-  AnyArray output =
-      deviceOf(input).empty(operation.on(input.type()).result, input.shape());
-  runOnce(output.device(), stream, [&](PlanBuilder &builder) {
+  auto addSteps = [](CallBuilder &builder, const Input &input,
+                     const Operation &operation, const ScanOptions &options) {
+    AnyArray output =
+        builder.result(operation.on(input.type()).result, input.shape());
     planScan(builder, input, output, operation, options);
-  });
-  return output;
+  };
+  return callForResult(stream, addSteps, input, operation, options);
 }

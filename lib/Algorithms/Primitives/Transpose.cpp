@@ -1,5 +1,6 @@
 #include "kdsl/Algorithms/Primitives/Transpose.h"
 
+#include "kdsl/Plan/Internal/Call.h"
 #include "kdsl/Plan/Internal/Runs.h"
 
 using namespace kdsl;
@@ -156,11 +157,12 @@ void kdsl::planCopy(PlanBuilder &builder, const Input &input,
 
 AnyArray kdsl::transpose(const Input &input, const std::optional<Shape> &order,
                          const OptionalStream &stream) {
-  const Shape &shape = input.shape();
-  AnyArray output = deviceOf(input).empty(
-      input.type(), extentsOf(shape, resolveOrder(order, shape.rank())));
-  runOnce(output.device(), stream, [&](PlanBuilder &builder) {
+  auto addSteps = [](CallBuilder &builder, const Input &input,
+                     const std::optional<Shape> &order) {
+    const Shape &shape = input.shape();
+    AnyArray output = builder.result(
+        input.type(), extentsOf(shape, resolveOrder(order, shape.rank())));
     planTranspose(builder, input, output, order);
-  });
-  return output;
+  };
+  return callForResult(stream, addSteps, input, order);
 }

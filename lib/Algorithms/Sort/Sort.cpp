@@ -3,6 +3,7 @@
 #include "RadixPasses.h"
 #include "kdsl/Plan/Internal/Runs.h"
 
+#include "kdsl/Plan/Internal/Call.h"
 #include <bit>
 
 using namespace kdsl;
@@ -178,24 +179,31 @@ void kdsl::planArgsort(PlanBuilder &builder, const AnyArray &keys,
   });
 }
 
+namespace kdsl {
+static void addFields(Call &call, SortOptions &options) {
+  auto &[axes, descending] = options;
+  call.addAll(axes, descending);
+}
+} // namespace kdsl
+
 void kdsl::sort(const AnyArray &keys, const SortOptions &options,
                 const OptionalStream &stream) {
-  runOnce(keys.device(), stream,
-          [&](PlanBuilder &builder) { planSort(builder, keys, options); });
+  call(stream, [](auto &...each) { planSort(each...); }, keys, options);
 }
 
 void kdsl::sortPairs(const AnyArray &keys, const AnyArray &values,
                      const SortOptions &options, const OptionalStream &stream) {
-  runOnce(keys.device(), stream, [&](PlanBuilder &builder) {
-    planSortPairs(builder, keys, values, options);
-  });
+  call(
+      stream, [](auto &...each) { planSortPairs(each...); }, keys, values,
+      options);
 }
 
 Array<int64_t> kdsl::argsort(const AnyArray &keys, const SortOptions &options,
                              const OptionalStream &stream) {
-  auto indices = keys.device().empty<int64_t>(keys.shape());
-  runOnce(keys.device(), stream, [&](PlanBuilder &builder) {
-    planArgsort(builder, keys, indices, options);
-  });
-  return indices;
+  auto addSteps = [](CallBuilder &builder, const AnyArray &keys,
+                     const SortOptions &options) {
+    planArgsort(builder, keys, builder.result(ScalarKind::Int64, keys.shape()),
+                options);
+  };
+  return callForResult(stream, addSteps, keys, options).as<int64_t>();
 }

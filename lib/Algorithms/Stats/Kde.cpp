@@ -3,6 +3,7 @@
 #include "kdsl/Algorithms/Primitives/Reduce.h"
 #include "kdsl/Plan/Internal/Planning.h"
 
+#include "kdsl/Plan/Internal/Call.h"
 #include <bit>
 
 using namespace kdsl;
@@ -132,10 +133,12 @@ void kdsl::planKde(PlanBuilder &builder, const AnyArray &samples,
 AnyArray kdsl::kde(const AnyArray &samples, const AnyArray &support,
                    const AnyArray &bandwidths, const Symbol &g,
                    const OptionalStream &stream) {
-  AnyArray pdf = samples.device().empty(
-      samples.element(), asRows("the support", support).shape()[0]);
-  runOnce(pdf.device(), stream, [&](PlanBuilder &builder) {
+  auto addSteps = [](CallBuilder &builder, const AnyArray &samples,
+                     const AnyArray &support, const AnyArray &bandwidths,
+                     const Symbol &g) {
+    AnyArray pdf = builder.result(samples.element(),
+                                  asRows("the support", support).shape()[0]);
     planKde(builder, samples, support, bandwidths, pdf, g);
-  });
-  return pdf;
+  };
+  return callForResult(stream, addSteps, samples, support, bandwidths, g);
 }

@@ -54,11 +54,26 @@ static unsigned getAlignment(Operation *op, unsigned usual) {
   return known ? known.getInt() : usual;
 }
 
+/// Both vendors take an external array of no size for what a launch adds.
+static LLVM::GlobalOp getDynamicMemory(ImplicitLocOpBuilder &outside,
+                                       unsigned addressSpace) {
+  for (auto global : outside.getBlock()->getOps<LLVM::GlobalOp>())
+    if (global.getLinkage() == LLVM::Linkage::External)
+      return global;
+  return LLVM::GlobalOp::create(
+      outside, LLVM::LLVMArrayType::get(outside.getI8Type(), 0),
+      /*isConstant=*/false, LLVM::Linkage::External, "kdsl$dynamic",
+      Attribute(), ir::SharedArrayOp::alignment, addressSpace);
+}
+
 /// `serial` keeps apart arrays of one name; no identifier holds a period.
 static Value lowerSharedArray(ImplicitLocOpBuilder &b, ir::SharedArrayOp op,
                               unsigned addressSpace, unsigned serial) {
   ImplicitLocOpBuilder outside = b;
   outside.setInsertionPoint(op->getParentOp());
+  if (ir::isDynamic(op))
+    return LLVM::AddressOfOp::create(b,
+                                     getDynamicMemory(outside, addressSpace));
   auto global = LLVM::GlobalOp::create(
       outside, getStorageType(b, op), /*isConstant=*/false,
       LLVM::Linkage::Internal,
@@ -156,6 +171,22 @@ static Value lowerFloatToInt(ImplicitLocOpBuilder &b, ir::FloatToIntOp op,
                        op.getType(), value);
 }
 
+/// Constraints know no floats of 16 bits, so those go as integers.
+static Value lowerAssembly(ImplicitLocOpBuilder &b, ir::AssemblyOp op,
+                           ir::AssemblyOp::Adaptor in) {
+  auto inRegister = [&](Type type) {
+    return getByteSize(type) == 2 ? b.getI16Type() : type;
+  };
+  SmallVector<Value> operands;
+  for (Value argument : in.getArguments())
+    operands.push_back(castBits(b, argument, inRegister(argument.getType())));
+  auto call = LLVM::InlineAsmOp::create(
+      b, inRegister(op.getType()), operands, op.getText(), op.getConstraints(),
+      /*has_side_effects=*/true, /*is_align_stack=*/false,
+      LLVM::TailCallKind::None, LLVM::AsmDialectAttr(), ArrayAttr());
+  return castBits(b, call.getRes(), op.getType());
+}
+
 static Value lowerIsInf(ImplicitLocOpBuilder &b, math::IsInfOp op,
                         math::IsInfOp::Adaptor in) {
   return LLVM::IsFPClass::create(b, op.getType(), in.getOperand(), llvm::fcInf);
@@ -200,6 +231,7 @@ void kdsl::populateKdslToLLVMPatterns(LLVMTypeConverter &converter,
       converter, patterns, CommonRank, [](auto &b, auto, auto in) -> Value {
         return LLVM::BitReverseOp::create(b, in.getValue());
       });
+  addLowering<ir::AssemblyOp>(converter, patterns, CommonRank, lowerAssembly);
   addLowering<math::IsInfOp>(converter, patterns, CommonRank, lowerIsInf);
   populateAtomicsToLLVMPatterns(converter, patterns, model);
 

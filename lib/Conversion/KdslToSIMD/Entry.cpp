@@ -3,6 +3,7 @@
 
 #include "SimdGroup.h"
 #include "Stretches.h"
+#include "kdsl/Dialect/Attributes.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -102,8 +103,12 @@ void SimdGroup::placeArrays() {
   // A vector with one lane inside an array stays within these margins.
   uint64_t margin = lanes * sizeof(double);
   reserve(groupBytes, margin);
+  SmallVector<Value> dynamicArrays;
   for (auto array : kernel.getOps<ir::SharedArrayOp>())
-    placeInGroup(array, llvm::alignTo(array.getBytes(), array.alignment));
+    if (ir::isDynamic(array))
+      dynamicArrays.push_back(array);
+    else
+      placeInGroup(array, llvm::alignTo(array.getBytes(), array.alignment));
   reserve(groupBytes, margin);
 
   for (auto array : kernel.getOps<ir::LocalArrayOp>()) {
@@ -117,6 +122,15 @@ void SimdGroup::placeArrays() {
       define(array, allocate(b.getI8Type(), bytes));
       definedOnce.insert(array);
     }
+  }
+
+  // The launch adds its bytes at the end, where they push the margin along.
+  if (dynamicArrays.empty())
+    return;
+  Value start = advance(groupMemory, reserve(groupBytes, margin));
+  for (Value array : dynamicArrays) {
+    define(array, start);
+    definedOnce.insert(array);
   }
 }
 

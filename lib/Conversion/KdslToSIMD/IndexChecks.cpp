@@ -76,16 +76,3 @@ void SimdWave::emitIndexCheck(ir::CheckIndexOp op) {
   };
   doEither(likely(line->holds), byTheEnds, laneByLane);
 }
-
-void SimdWave::stopWaitingIfFailed(Operation *atomic) {
-  if (!checksIndices || !atomic->getParentOfType<scf::WhileOp>())
-    return;
-  Value flag =
-      load(pointerType, advance(groupRun, offsetof(cpu::GroupRun, hasFailed)));
-  auto hasFailed = LLVM::LoadOp::create(b, b.getI8Type(), flag, 1);
-  hasFailed.setOrdering(LLVM::AtomicOrdering::monotonic);
-  // No index is inside an extent of zero.
-  Value zero = constant(i64, 0);
-  checkLine(compare(Predicate::eq, hasFailed, constant(b.getI8Type(), 0)), zero,
-            zero, mask, zero, cpu::noSite);
-}

@@ -94,6 +94,11 @@ void SimdGroup::restore(Value value) {
 bool SimdGroup::tryEmitOnce(Operation *op) {
   if (isa<ir::SharedArrayOp, ir::LocalArrayOp>(op))
     return true;
+  // A turn of a loop with a barrier is one turn of all waves.
+  if (auto idle = dyn_cast<ir::IdleOp>(op)) {
+    emitIdle(idle, constant(i32, 0), constant(i32, 0));
+    return true;
+  }
   if (op->getNumRegions() || !isPure(op) || !isGroupUniform(op->getResult(0)) ||
       !llvm::all_of(op->getOperands(),
                     [&](Value in) { return definedOnce.contains(in); }))

@@ -165,8 +165,18 @@ protected:
                  Value extent, int32_t site);
   void checkEachLane(ir::CheckIndexOp op);
   void emitIndexCheck(ir::CheckIndexOp op);
+
+  //===--------------------------------------------------------------------===//
+  // Waits.cpp
+  //===--------------------------------------------------------------------===//
+
   /// A loop round `atomic` may be waiting for a group that has stopped.
   void stopWaitingIfFailed(mlir::Operation *atomic);
+  /// Where the thread counts the turns since it last made progress.
+  Value getQuietTurns();
+  void emitProgress(ir::ProgressOp op);
+  /// `row` and `place` tell which item a deadlock's report names.
+  void emitIdle(ir::IdleOp op, Value row, Value place);
 
   //===--------------------------------------------------------------------===//
   // Permutes.cpp
@@ -208,6 +218,7 @@ protected:
   bool checksIndices = false;
   /// The entry's `GroupRun`.
   Value groupRun;
+  Value quietTurns;
   mlir::LLVM::LLVMFuncOp lineCheck;
   /// The launch, and the group that is running, as `i32`.
   std::array<Value, 3> grid, block, group;

@@ -234,7 +234,8 @@ bool SimdWave::cannotEmit(Operation *op) {
               ir::AtomicUpdateOp, ir::AtomicCasOp, ir::AtomicLoadOp,
               ir::AtomicStoreOp, ir::FenceOp, ir::BarrierOp, ir::WaveBarrierOp,
               ir::LockStepOp, ir::ExitOp, ir::BallotOp, ir::ActiveLanePermuteOp,
-              ir::LanePushOp, ir::HostCallOp, ir::CheckIndexOp>(op);
+              ir::LanePushOp, ir::HostCallOp, ir::CheckIndexOp, ir::ProgressOp,
+              ir::IdleOp>(op);
 }
 
 void SimdWave::emitLeaf(Operation *op) {
@@ -252,6 +253,11 @@ void SimdWave::emitLeaf(Operation *op) {
       .Case([&](ir::LanePushOp push) { emitLanePush(push); })
       .Case([&](ir::HostCallOp call) { emitHostCall(call); })
       .Case([&](ir::CheckIndexOp check) { emitIndexCheck(check); })
+      .Case([&](ir::ProgressOp progress) { emitProgress(progress); })
+      .Case([&](ir::IdleOp idle) {
+        emitIdle(idle, wave.row,
+                 make<arith::AddIOp>(wave.start, getFirstLane()));
+      })
       // The lanes are always in lock step.
       .Case<ir::WaveBarrierOp, ir::LockStepOp>([](auto) {})
       .Default([&](Operation *) { emitPure(op); });

@@ -1,4 +1,5 @@
 kdsl_add_component(builtins PCH mlir SOURCES
+  Assembly.cpp
   Attributes.cpp
   Bits.cpp
   Chip.cpp

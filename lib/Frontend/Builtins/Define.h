@@ -52,6 +52,7 @@ void defineNumPy(Module &numpy);
 // These add the language's own operations, each once. How programs spell them
 // is up to `defineSpellings`.
 void defineSequenceFunctions(Module &python, Module &operations);
+void defineAssembly(Module &operations);
 void defineBitFunctions(Module &operations);
 void defineChip(Module &operations);
 void defineDecorators(Module &operations);

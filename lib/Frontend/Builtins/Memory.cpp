@@ -54,20 +54,37 @@ static Array allocate(Context &context, const Type &element,
   return *array.as<Array>();
 }
 
-static Value makeSharedArray(Context &context, Arguments a) {
-  KernelBuilder &kernel = context.kernel();
-  Type element = expectElementType(context, a[1], "'dtype'");
-  SmallVector<Number> shape = expectShape(context, a[0], element);
+/// Each place in the source has one array for each type and shape.
+static Value &findSharedArray(Context &context, const Type &element,
+                              ArrayRef<Number> shape) {
   std::string key;
   llvm::raw_string_ostream os(key);
   os << static_cast<const void *>(context.here.Start.getPointer())
      << context.active.specialization << element.str();
   for (const Number &extent : shape)
     os << ',' << uint64_t(extent.integer);
-  Value &array = kernel.sharedArrays[key];
+  Value &array = context.kernel().sharedArrays[key];
   if (!array.is(Value::Kind::Array))
     array = Value::make(allocate<ir::SharedArrayOp>(context, element, shape));
   return array;
+}
+
+static Value makeSharedArray(Context &context, Arguments a) {
+  context.kernel();
+  Type element = expectElementType(context, a[1], "'dtype'");
+  return findSharedArray(context, element, expectShape(context, a[0], element));
+}
+
+static Value makeDynamicArray(Context &context, Arguments a) {
+  Term bytes{context, Number::computed(ScalarKind::Int64,
+                                       context.create<ir::SharedBytesOp>())};
+  Type element = expectElementType(context, a[0], "'dtype'");
+  Array array =
+      *findSharedArray(context, element, Number::int64(0)).as<Array>();
+  array.root.getDefiningOp()->setAttr(ir::dynamicArrayName,
+                                      context.kernel().builder.getUnitAttr());
+  array.shape[0] = bytes.floorDiv(Number::int64(element.size()));
+  return Value::make(std::move(array));
 }
 
 /// `local.array` is new in each iteration, but a loop may still hold N arrays
@@ -214,8 +231,9 @@ static void defineAtomics(Module &atomic) {
 }
 
 void defineMemory(Module &operations) {
-  define(defineModule(operations, "shared"), "array", "shape, dtype",
-         makeSharedArray);
+  Module &shared = defineModule(operations, "shared");
+  define(shared, "array", "shape, dtype", makeSharedArray);
+  define(shared, "dynamic", "dtype", makeDynamicArray);
   define(defineModule(operations, "local"), "array", "shape, dtype",
          makeLocalArray);
   defineAtomics(defineModule(operations, "atomic"));

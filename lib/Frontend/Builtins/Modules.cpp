@@ -110,6 +110,7 @@ BuiltinTables::BuiltinTables() {
   defineSequenceFunctions(python, operations);
   defineClasses(python, defineModule(modules, "enum"));
   definePrint(python);
+  defineAssembly(operations);
   defineChip(operations);
   defineDecorators(operations);
   defineWorkItems(operations);

@@ -1,4 +1,4 @@
-// Ids and sizes, and the group's barrier.
+// Ids and sizes, and barriers.
 
 #include "Define.h"
 
@@ -49,6 +49,10 @@ void defineWorkItems(Module &operations) {
 
   define(operations, "barrier", "", barrier);
   define(operations, "flagged_barrier", "flags?", barrier);
+  define(operations, "grid_barrier", "", [](Context &context, Arguments) {
+    context.create<ir::GridBarrierOp>();
+    return Value::none();
+  });
   operations.members["local_flag"] = Number::literal(0);
   operations.members["global_flag"] = Number::literal(1);
 }

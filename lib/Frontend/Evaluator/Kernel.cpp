@@ -66,6 +66,8 @@ Value ParameterList::add(const Type &type, const std::string &name) {
     return addNumber(type.scalar());
   if (type.isArray())
     return addArray(type, name);
+  if (type.isNone())
+    return Value::none();
   std::vector<Value> items;
   for (auto [i, member] : llvm::enumerate(type.members()))
     items.push_back(add(member, type.isRecord()

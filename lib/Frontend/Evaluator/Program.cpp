@@ -69,7 +69,8 @@ static const Function *asKernel(const Value &value) {
 
 static KernelDefinition define(Context &context, const Function &kernel,
                                StringRef symbol) {
-  KernelDefinition result{symbol.str(), {}, &kernel};
+  KernelDefinition result{
+      symbol.str(), {}, &kernel, kernel.groupSize, kernel.maxGroupSize};
   for (auto [parameter, annotation] :
        llvm::zip(kernel.definition->parameters, annotationsOf(context, kernel)))
     result.parameters.push_back({parameter.name.text.str(), annotation.type});
@@ -179,7 +180,10 @@ std::vector<Type> Program::parseSignature(StringRef text) {
     Value list = Interpreter(context, session->mainFrame())
                      .evaluateText("<signature>", text);
     for (const Value &item : signatureParameters(list))
-      types.push_back(expectType(context, {item}, "each item of a signature"));
+      types.push_back(
+          item.is(Value::Kind::None)
+              ? Type::none()
+              : expectType(context, {item}, "each item of a signature"));
   });
   return types;
 }

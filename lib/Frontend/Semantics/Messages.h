@@ -134,6 +134,15 @@ KDSL_ERROR(shapeMismatch, "shape-mismatch", "{0}");
 KDSL_ERROR(badFormat, "bad-format", "'{0}' is no format specification for {1}");
 KDSL_ERROR(emptySequence, "empty-sequence", "'{0}' needs at least one item");
 
+// Assembly.
+KDSL_ERROR(assemblyTarget, "asm-target",
+           "this assembly is for '{0}', but the kernel is compiled for {1}; "
+           "put it under `if kdsl.chip.{2} == \"{0}\"`, with portable code in "
+           "the other branch");
+KDSL_ERROR(assemblyOperand, "asm-operand",
+           "a '$' in assembly must be followed by 0 for the result, by the "
+           "number of one of the {0} arguments, or by another '$'");
+
 // Matrices.
 KDSL_ERROR(matrixGroupSize, "matrix-group-size",
            "a matrix is spread over the group, so its kernel must say how "

@@ -174,6 +174,7 @@ target::createAMDGPUVendor(const Target &target, const CompileOptions &options,
     LLVMInitializeAMDGPUTarget();
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUAsmPrinter();
+    LLVMInitializeAMDGPUAsmParser();
   });
   return std::make_unique<AMDGPUVendor>(target, options, waveSize);
 }

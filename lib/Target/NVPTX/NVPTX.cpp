@@ -52,15 +52,18 @@ static uint64_t makeLargeSharedDynamic(llvm::Module &module) {
   SmallVector<std::pair<llvm::GlobalVariable *, uint64_t>> places;
   uint64_t bytes = 0;
   llvm::Align alignment;
-  for (llvm::GlobalVariable &array : module.globals()) {
-    if (array.getAddressSpace() != space)
-      continue;
-    llvm::Align own = array.getPointerAlignment(layout);
-    alignment = std::max(alignment, own);
-    places.emplace_back(&array, llvm::alignTo(bytes, own));
-    bytes =
-        places.back().second + layout.getTypeAllocSize(array.getValueType());
-  }
+  // The array that the launch sizes is only declared, and goes last.
+  for (bool isDeclared : {false, true})
+    for (llvm::GlobalVariable &array : module.globals()) {
+      if (array.getAddressSpace() != space ||
+          array.isDeclaration() != isDeclared)
+        continue;
+      llvm::Align own = array.getPointerAlignment(layout);
+      alignment = std::max(alignment, own);
+      places.emplace_back(&array, llvm::alignTo(bytes, own));
+      bytes =
+          places.back().second + layout.getTypeAllocSize(array.getValueType());
+    }
   if (bytes <= uint64_t(48) * 1024)
     return 0;
 

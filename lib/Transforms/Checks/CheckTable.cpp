@@ -16,7 +16,8 @@ bool kdsl::synchronizes(func::FuncOp kernel) {
 
 template <typename Op>
 static CheckInfo::Array describeArray(Op op, uint64_t position) {
-  std::vector<int64_t> shape = {int64_t(op.getCount())};
+  std::vector<int64_t> shape = {ir::isDynamic(op) ? INT32_MAX
+                                                  : int64_t(op.getCount())};
   if (auto given =
           op->template getAttrOfType<DenseI64ArrayAttr>(ir::arrayShapeName))
     shape = given.asArrayRef().vec();

@@ -156,6 +156,13 @@ Value Instrumenter::visitIndex(StringRef array, int32_t axis, Value index,
   if (!matchPattern(fits, m_One()))
     callIf(negate(fits), offsetof(Hooks, outOfBounds),
            {site(array), item, constant(axis), index, extent});
+  if (!matchPattern(index, m_Constant())) {
+    Value isNegative =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::slt, index, constant(0));
+    callIf(b.createOrFold<arith::AndIOp>(isNegative, fits),
+           offsetof(Hooks, negativeIndex),
+           {site(array), item, constant(axis), index});
+  }
   return fits;
 }
 
@@ -286,9 +293,11 @@ void Instrumenter::visit(Operation *op) {
         bool isWide = fence.getScope() != ir::Scope::Group;
         call(offsetof(Hooks, fence), {item, constant(isWide * check::Wide)});
       })
-      .Case([&](ir::BarrierOp) {
+      .Case<ir::BarrierOp, ir::GridBarrierOp>([&](auto) {
         callForWave(offsetof(Hooks, arrive), always);
         b.setInsertionPointAfter(op);
+        if (isa<ir::GridBarrierOp>(op))
+          call(offsetof(Hooks, passGrid), wave, /*perWave=*/true);
         call(offsetof(Hooks, depart), {wave, site()}, /*perWave=*/true);
       })
       .Case([&](ir::WaveBarrierOp) {
@@ -346,8 +355,8 @@ struct Instrument : KernelPass<kdsl::impl::InstrumentBase<Instrument>> {
     auto meeting = dyn_cast<ir::ConvergentOpInterface>(op);
     return ((meeting && meeting.ordersAccesses()) ||
             isa<ir::ExitOpInterface>(op)) &&
-           !isa<ir::BarrierOp, ir::WaveBarrierOp, ir::LockStepOp, ir::ExitOp,
-                ir::AssertOp>(op);
+           !isa<ir::BarrierOp, ir::GridBarrierOp, ir::WaveBarrierOp,
+                ir::LockStepOp, ir::ExitOp, ir::AssertOp>(op);
   }
 
   void runOnKernel() override { Instrumenter(getOperation()).run(); }

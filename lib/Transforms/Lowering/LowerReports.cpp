@@ -191,18 +191,21 @@ std::vector<LocatedReportSite> kdsl::takeReportSites(func::FuncOp kernel) {
   return sites;
 }
 
-void kdsl::listIndexChecks(func::FuncOp kernel,
-                           std::vector<LocatedReportSite> &sites) {
+void kdsl::listHostChecks(func::FuncOp kernel,
+                          std::vector<LocatedReportSite> &sites) {
   // The copies of an unrolled statement are one site.
   DenseMap<std::pair<Location, Attribute>, size_t> numbers;
-  kernel.walk([&](ir::CheckIndexOp op) {
-    auto [entry, isNew] =
-        numbers.try_emplace({op.getLoc(), op.getFormatAttr()}, sites.size());
+  auto list = [&](auto op, StringRef format, size_t values) {
+    auto [entry, isNew] = numbers.try_emplace(
+        {op.getLoc(), StringAttr::get(op.getContext(), format)}, sites.size());
     op.setSite(entry->second);
     if (isNew)
-      sites.push_back({{/*isAssertion=*/true,
-                        op.getFormat().str(),
-                        {ScalarKind::Int64, ScalarKind::Int64}},
+      sites.push_back({{/*isAssertion=*/true, format.str(),
+                        std::vector(values, ScalarKind::Int64)},
                        op.getLoc()});
+  };
+  kernel.walk([&](ir::CheckIndexOp op) { list(op, op.getFormat(), 2); });
+  kernel.walk([&](ir::IdleOp op) {
+    list(op, "waits here for a change that no running item can make", 0);
   });
 }

@@ -147,6 +147,8 @@ LogicalResult matrix::checkMatrices(func::FuncOp kernel) {
 bool matrix::staysWhole(func::FuncOp kernel) {
   std::optional<UniformityAnalysis> uniformity;
   bool isWhole = true;
+  // A copier would run ahead of it, and read what others have yet to write.
+  kernel.walk([&](ir::GridBarrierOp) { isWhole = false; });
   kernel.walk([&](ir::ExitOpInterface exit) {
     auto check = dyn_cast<ir::AssertOp>(*exit);
     if (check && check.getBounds())

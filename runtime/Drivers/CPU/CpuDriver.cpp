@@ -78,14 +78,17 @@ public:
 
   uint64_t countShares() const { return divideUp(total, share); }
 
+  bool hasMore() const { return next.load(std::memory_order_relaxed) < total; }
+
   /// After a fault, no share is begun.
-  void drain(GuardedLaunch &launch, void *groupMemory, void *waveMemory) {
+  void drain(GuardedLaunch &launch, void *groupMemory, void *waveMemory,
+             Waits::Member &thread) {
     uint64_t begin;
     while (!launch.hasFailed() &&
            (begin = next.fetch_add(share, std::memory_order_relaxed)) < total) {
       for (uint64_t end = std::min(begin + share, total); begin < end;) {
         cpu::GroupRun groups = describeRun(begin, end);
-        if (!launch.run(groups, groupMemory, waveMemory))
+        if (!launch.run(groups, groupMemory, waveMemory, thread))
           return;
         begin += groups.count;
       }
@@ -183,6 +186,8 @@ public:
   void launch(const LaunchRequest &request) override {
     driver.run(library, request);
   }
+  /// Each group of a cooperative launch has a thread.
+  uint64_t maxResidentGroups(const LaunchRequest &) override { return 256; }
 
 private:
   CpuDriver &driver;
@@ -204,19 +209,26 @@ static uint64_t countWaves(const cpu::Layout &layout,
 
 void CpuDriver::run(const KernelLibrary &kernel, const LaunchRequest &request) {
   const cpu::Layout &layout = kernel.layout();
-  GroupQueue queue(request, workspaces.size());
-  unsigned threads = std::min<uint64_t>(workspaces.size(), queue.countShares());
+  unsigned threads = request.isCooperative
+                         ? request.grid[0] * request.grid[1] * request.grid[2]
+                         : deviceInfo.computeUnits;
+  GroupQueue queue(request, threads);
+  threads = std::min<uint64_t>(threads, queue.countShares());
 
   std::scoped_lock lock(running);
+  workspaces.resize(std::max<size_t>(workspaces.size(), threads));
   for (Workspace &workspace : std::span(workspaces).first(threads)) {
-    workspace.group.reserve(layout.groupBytes);
+    workspace.group.reserve(layout.groupBytes + request.sharedBytes);
     workspace.waves.reserve(layout.waveBytes *
                             countWaves(layout, request.block));
   }
   GuardedLaunch launch(kernel.entry(), request.arguments.data());
+  Waits waits(threads, /*takesTurns=*/deviceInfo.checks,
+              [&] { return queue.hasMore(); });
   pool.run(threads, [&](unsigned thread) {
     const Workspace &own = workspaces[thread];
-    queue.drain(launch, own.group.data(), own.waves.data());
+    Waits::Member member(waits);
+    queue.drain(launch, own.group.data(), own.waves.data(), member);
   });
   launch.finish();
 }

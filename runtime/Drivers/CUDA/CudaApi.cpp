@@ -26,6 +26,8 @@ static Api load() {
   library.bind(api.synchronize, "cuCtxSynchronize");
   library.bind(api.memAlloc, "cuMemAlloc_v2");
   library.bind(api.memFree, "cuMemFree_v2");
+  library.bind(api.hostAlloc, "cuMemHostAlloc");
+  library.bind(api.hostFree, "cuMemFreeHost");
   library.bind(api.memcpyHtoDAsync, "cuMemcpyHtoDAsync_v2");
   library.bind(api.memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2");
   library.bind(api.memcpyDtoDAsync, "cuMemcpyDtoDAsync_v2");
@@ -34,10 +36,12 @@ static Api load() {
   library.bind(api.streamDestroy, "cuStreamDestroy_v2");
   library.bind(api.streamSynchronize, "cuStreamSynchronize");
   library.bind(api.streamWaitEvent, "cuStreamWaitEvent");
+  library.bind(api.streamIsCapturing, "cuStreamIsCapturing");
   library.bind(api.eventCreate, "cuEventCreate");
   library.bind(api.eventDestroy, "cuEventDestroy_v2");
   library.bind(api.eventRecord, "cuEventRecord");
   library.bind(api.eventSynchronize, "cuEventSynchronize");
+  library.bind(api.eventQuery, "cuEventQuery");
   library.bind(api.eventElapsedTime, "cuEventElapsedTime");
   library.bind(api.moduleLoadDataEx, "cuModuleLoadDataEx");
   library.bind(api.moduleUnload, "cuModuleUnload");
@@ -45,12 +49,26 @@ static Api load() {
   library.bind(api.funcGetAttribute, "cuFuncGetAttribute");
   library.bind(api.funcSetAttribute, "cuFuncSetAttribute");
   library.bind(api.launchKernel, "cuLaunchKernel");
+  library.bind(api.launchCooperative, "cuLaunchCooperativeKernel");
+  library.bind(api.maxActiveBlocks,
+               "cuOccupancyMaxActiveBlocksPerMultiprocessor");
   api.endOfExtra = 0;
 
   if (Result result = api.init(0); result != Result::Success)
     throw Error(Error::Kind::NoDevice, api.describe(result));
   int version = 0;
   api.driverGetVersion(&version);
+  if (version >= 11040) {
+    library.bind(api.graphCreate, "cuGraphCreate");
+    library.bind(api.graphDestroy, "cuGraphDestroy");
+    library.bind(api.graphAddKernelNode, "cuGraphAddKernelNode");
+    library.bind(api.graphAddMemsetNode, "cuGraphAddMemsetNode");
+    library.bind(api.graphInstantiate, "cuGraphInstantiateWithFlags");
+    library.bind(api.graphExecKernelNodeSetParams,
+                 "cuGraphExecKernelNodeSetParams");
+    library.bind(api.graphExecDestroy, "cuGraphExecDestroy");
+    library.bind(api.graphLaunch, "cuGraphLaunch");
+  }
   if (version >= 12000) {
     library.bind(api.launchKernelEx, "cuLaunchKernelEx");
     library.bind(api.tensorMapEncodeTiled, "cuTensorMapEncodeTiled");

@@ -1,5 +1,5 @@
 // The part of the CUDA driver API that kdsl uses, so that building needs no
-// toolkit. All but what sm_90a needs has been in libcuda.so.1 since CUDA 11.
+// toolkit. All but what is marked has been in libcuda.so.1 since CUDA 11.
 
 #ifndef KDSL_RUNTIME_DRIVERS_CUDA_CUDAAPI_H
 #define KDSL_RUNTIME_DRIVERS_CUDA_CUDAAPI_H
@@ -28,6 +28,7 @@ enum class DeviceAttribute : int {
 
 enum class FunctionAttribute : int {
   MaxThreadsPerBlock = 0,
+  SharedSizeBytes = 1,
   MaxDynamicSharedSizeBytes = 8,
 };
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferSize = 6 };
@@ -46,6 +47,22 @@ struct LaunchSettings {
   StreamHandle stream;
   LaunchAttribute *attributes;
   unsigned attributeCount;
+};
+
+/// CUDA_KERNEL_NODE_PARAMS_v1, which the symbols without a version take.
+struct KernelNode {
+  Function function;
+  std::array<uint32_t, 3> grid, block;
+  unsigned sharedBytes;
+  void **parameters;
+  uintptr_t *extra;
+};
+
+struct MemsetNode {
+  DeviceAddress address;
+  size_t pitch;
+  unsigned value, elementSize;
+  size_t width, height;
 };
 
 struct Api : vendor::Api {
@@ -75,6 +92,15 @@ struct Api : vendor::Api {
                              JitOption *options, uintptr_t *values);
   Result (*funcGetAttribute)(int *, FunctionAttribute, Function);
   Result (*funcSetAttribute)(Function, FunctionAttribute, int);
+  // Null before CUDA 11.4.
+  Result (*graphAddKernelNode)(vendor::Node *, vendor::GraphHandle,
+                               const vendor::Node *previous, size_t count,
+                               const KernelNode *) = nullptr;
+  Result (*graphAddMemsetNode)(vendor::Node *, vendor::GraphHandle,
+                               const vendor::Node *previous, size_t count,
+                               const MemsetNode *, Context) = nullptr;
+  Result (*graphExecKernelNodeSetParams)(vendor::GraphExec, vendor::Node,
+                                         const KernelNode *) = nullptr;
   // Null before CUDA 12.
   Result (*launchKernelEx)(const LaunchSettings *, Function, void **parameters,
                            void **extra) = nullptr;

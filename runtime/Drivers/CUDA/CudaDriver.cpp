@@ -11,6 +11,9 @@
 using namespace kdsl;
 using namespace kdsl::rt;
 using namespace kdsl::rt::cuda;
+using vendor::GraphHandle;
+using vendor::KernelCall;
+using vendor::Node;
 
 namespace {
 
@@ -22,6 +25,10 @@ public:
   ~CudaDriver() override {
     if (context)
       api.primaryCtxRelease(device);
+  }
+
+  GraphSupport graphSupport() const override {
+    return api.graphCreate ? GraphSupport::Updatable : GraphSupport::None;
   }
 
 private:
@@ -38,7 +45,15 @@ private:
     return api.describe(result);
   }
   Module loadModule(const char *ptx, const std::string &symbol) override;
-  Launcher prepareLaunches(Function function, std::string_view ptx) override;
+  Completer prepareLaunches(Function function, std::string_view ptx) override;
+  void allowAllSharedMemory(Function function);
+  Result launch(const KernelCall &kernel, StreamHandle stream) override;
+  Result addKernelNode(Node *node, GraphHandle graph, const Node *previous,
+                       const KernelCall &kernel) override;
+  Result addClearNode(Node *node, GraphHandle graph, const Node *previous,
+                      DeviceAddress address, size_t bytes) override;
+  Result updateKernelNode(vendor::GraphExec graph, Node node,
+                          const KernelCall &kernel) override;
   unsigned maxThreadsOf(Function function) override;
   unsigned query(DeviceAttribute attribute) const;
   std::string chooseTarget() const;
@@ -113,18 +128,78 @@ Module CudaDriver::loadModule(const char *ptx, const std::string &symbol) {
   return module;
 }
 
-CudaDriver::Launcher CudaDriver::prepareLaunches(Function function,
-                                                 std::string_view ptx) {
+/// A launch gets no more than 48 KiB unless its kernel has asked.
+void CudaDriver::allowAllSharedMemory(Function function) {
+  int declared = 0;
+  Result result = call(api.funcGetAttribute, &declared,
+                       FunctionAttribute::SharedSizeBytes, function);
+  if (result == Result::Success)
+    result = call(api.funcSetAttribute, function,
+                  FunctionAttribute::MaxDynamicSharedSizeBytes,
+                  int(properties.sharedBytesPerGroup) - declared);
+  check(result, "give a kernel its shared memory");
+}
+
+CudaDriver::Completer CudaDriver::prepareLaunches(Function function,
+                                                  std::string_view ptx) {
   PtxPreamble preamble = PtxPreamble::parse(ptx);
-  if (unsigned bytes = preamble.dynamicSharedBytes)
-    check(call(api.funcSetAttribute, function,
-               FunctionAttribute::MaxDynamicSharedSizeBytes, bytes),
-          "give a kernel ", bytes, " bytes of shared memory");
-  if (preamble.tensorMaps.empty())
-    return launchesOf(function, preamble.dynamicSharedBytes);
-  return [=, this](const LaunchRequest &request) {
-    return call(launchWithTensorMaps, function, &preamble, &request);
+  if (preamble.dynamicSharedBytes || ptx.find(".extern .shared") != ptx.npos)
+    allowAllSharedMemory(function);
+  return [=, this](KernelCall kernel, const LaunchRequest &request,
+                   const Use &use) {
+    kernel.sharedBytes += preamble.dynamicSharedBytes;
+    if (preamble.tensorMaps.empty())
+      return use(kernel);
+    TensorMapParameters parameters;
+    if (Result result =
+            call(encodeTensorMaps, &parameters, &preamble, request.arguments);
+        result != Result::Success)
+      return result;
+    kernel.block = {request.block[0] + preamble.copierThreads, 1, 1};
+    kernel.parameters = parameters.pointers.data();
+    kernel.extra = nullptr;
+    // Such a kernel sets itself up, and only then waits for the one before it.
+    kernel.overlaps = true;
+    return use(kernel);
   };
+}
+
+Result CudaDriver::launch(const KernelCall &kernel, StreamHandle stream) {
+  if (!kernel.overlaps)
+    return GpuDriver::launch(kernel, stream);
+  LaunchAttribute overlaps{LaunchAttribute::ProgrammaticStreamSerialization,
+                           {1}};
+  LaunchSettings settings{kernel.grid, kernel.block, kernel.sharedBytes,
+                          stream,      &overlaps,    1};
+  return call(api.launchKernelEx, &settings, kernel.function, kernel.parameters,
+              nullptr);
+}
+
+static KernelNode nodeFor(const KernelCall &kernel) {
+  return {kernel.function,    kernel.grid,       kernel.block,
+          kernel.sharedBytes, kernel.parameters, kernel.extra};
+}
+
+Result CudaDriver::addKernelNode(Node *node, GraphHandle graph,
+                                 const Node *previous,
+                                 const KernelCall &kernel) {
+  KernelNode described = nodeFor(kernel);
+  return call(api.graphAddKernelNode, node, graph, previous, previous ? 1 : 0,
+              &described);
+}
+
+Result CudaDriver::addClearNode(Node *node, GraphHandle graph,
+                                const Node *previous, DeviceAddress address,
+                                size_t bytes) {
+  MemsetNode described = {address, 0, 0, 1, bytes, 1};
+  return call(api.graphAddMemsetNode, node, graph, previous, previous ? 1 : 0,
+              &described, context.load());
+}
+
+Result CudaDriver::updateKernelNode(vendor::GraphExec graph, Node node,
+                                    const KernelCall &kernel) {
+  KernelNode described = nodeFor(kernel);
+  return call(api.graphExecKernelNodeSetParams, graph, node, &described);
 }
 
 unsigned CudaDriver::maxThreadsOf(Function function) {

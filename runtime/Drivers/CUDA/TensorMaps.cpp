@@ -40,38 +40,22 @@ static bool encode(void *encoded, const TensorMap &map,
              /*fill=*/0) == Result::Success;
 }
 
-/// The parameters go one by one, since only the driver knows where it wants a
-/// parameter of so large an alignment.
-Result cuda::launchWithTensorMaps(Function function,
-                                  const PtxPreamble *preamble,
-                                  const LaunchRequest *request) {
-  std::vector<void *> parameters;
-  parameters.reserve(preamble->parameterBytes.size() + 1);
+Result cuda::encodeTensorMaps(TensorMapParameters *parameters,
+                              const PtxPreamble *preamble,
+                              std::span<const std::byte> arguments) {
+  auto &[pointers, maps] = *parameters;
+  pointers.reserve(preamble->parameterBytes.size() + 1);
   size_t offset = 0;
   for (size_t size : preamble->parameterBytes) {
     offset = (offset + size - 1) & -size;
-    parameters.push_back(const_cast<std::byte *>(&request->arguments[offset]));
+    pointers.push_back(const_cast<std::byte *>(&arguments[offset]));
     offset += size;
   }
 
-  struct alignas(TensorMap::alignment) Encoded {
-    uint32_t words[TensorMap::bytes / 4];
-  };
-  std::vector<Encoded> maps(preamble->tensorMaps.size() + 1);
+  maps.resize(preamble->tensorMaps.size() + 1);
   for (size_t i = 0; i + 1 < maps.size(); ++i)
-    if (encode(&maps[i], preamble->tensorMaps[i], parameters))
+    if (encode(&maps[i], preamble->tensorMaps[i], pointers))
       maps.back().words[0] |= 1 << i;
-  parameters.push_back(maps.data());
-
-  // Such a kernel sets itself up, and only then waits for the one before it.
-  LaunchAttribute overlaps{LaunchAttribute::ProgrammaticStreamSerialization,
-                           {1}};
-  LaunchSettings settings{request->grid,
-                          {request->block[0] + preamble->copierThreads, 1, 1},
-                          preamble->dynamicSharedBytes,
-                          request->stream,
-                          &overlaps,
-                          1};
-  return Api::get().launchKernelEx(&settings, function, parameters.data(),
-                                   nullptr);
+  pointers.push_back(maps.data());
+  return Result::Success;
 }

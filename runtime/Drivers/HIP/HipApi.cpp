@@ -44,6 +44,8 @@ static void bindAll(const SharedLibrary &library, hip::Api &api) {
   library.bind(api.synchronize, "hipDeviceSynchronize");
   library.bind(api.memAlloc, "hipMalloc");
   library.bind(api.memFree, "hipFree");
+  library.bind(api.hostAlloc, "hipHostMalloc");
+  library.bind(api.hostFree, "hipHostFree");
   library.bind(api.memcpyHtoDAsync, "hipMemcpyHtoDAsync");
   library.bind(api.memcpyDtoHAsync, "hipMemcpyDtoHAsync");
   library.bind(api.memcpyDtoDAsync, "hipMemcpyDtoDAsync");
@@ -52,16 +54,31 @@ static void bindAll(const SharedLibrary &library, hip::Api &api) {
   library.bind(api.streamDestroy, "hipStreamDestroy");
   library.bind(api.streamSynchronize, "hipStreamSynchronize");
   library.bind(api.streamWaitEvent, "hipStreamWaitEvent");
+  library.bind(api.streamIsCapturing, "hipStreamIsCapturing");
   library.bind(api.eventCreate, "hipEventCreateWithFlags");
   library.bind(api.eventDestroy, "hipEventDestroy");
   library.bind(api.eventRecord, "hipEventRecord");
   library.bind(api.eventSynchronize, "hipEventSynchronize");
+  library.bind(api.eventQuery, "hipEventQuery");
   library.bind(api.eventElapsedTime, "hipEventElapsedTime");
   library.bind(api.moduleLoadData, "hipModuleLoadData");
   library.bind(api.moduleUnload, "hipModuleUnload");
   library.bind(api.moduleGetFunction, "hipModuleGetFunction");
   library.bind(api.launchKernel, "hipModuleLaunchKernel");
+  library.bind(api.maxActiveBlocks,
+               "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor");
   api.endOfExtra = 3;
+  // HIP 5.2 has graphs, but only of the kernels that hipcc has registered.
+  if (!library.has("hipModuleLaunchCooperativeKernel"))
+    return;
+  library.bind(api.launchCooperative, "hipModuleLaunchCooperativeKernel");
+  library.bind(api.graphCreate, "hipGraphCreate");
+  library.bind(api.graphDestroy, "hipGraphDestroy");
+  library.bind(api.graphAddKernelNode, "hipGraphAddKernelNode");
+  library.bind(api.graphAddMemsetNode, "hipGraphAddMemsetNode");
+  library.bind(api.graphInstantiate, "hipGraphInstantiateWithFlags");
+  library.bind(api.graphExecDestroy, "hipGraphExecDestroy");
+  library.bind(api.graphLaunch, "hipGraphLaunch");
 }
 
 static hip::Api load() {

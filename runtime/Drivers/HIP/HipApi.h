@@ -1,5 +1,6 @@
-// The part of HIP that kdsl uses, so that building needs no ROCm. All of it is
-// the same from HIP 5.2 to 7; docs/hip.md says what it was checked against.
+// The part of HIP that kdsl uses, so that building needs no ROCm. It is
+// the same from HIP 5.2 to 7, where HIP has it; docs/hip.md says what it was
+// checked against.
 
 #ifndef KDSL_RUNTIME_DRIVERS_HIP_HIPAPI_H
 #define KDSL_RUNTIME_DRIVERS_HIP_HIPAPI_H
@@ -26,6 +27,26 @@ struct DeviceProperties {
   std::byte rest[140];
 };
 
+/// hipKernelNodeParams.
+struct KernelNode {
+  std::array<uint32_t, 3> block;
+  uintptr_t *extra;
+  /// HIP looks it up among the host's stubs, and else takes it as it is.
+  vendor::Function function;
+  std::array<uint32_t, 3> grid;
+  void **parameters;
+  unsigned sharedBytes;
+};
+
+/// hipMemsetParams.
+struct MemsetNode {
+  DeviceAddress address;
+  unsigned elementSize;
+  size_t height, pitch;
+  unsigned value;
+  size_t width;
+};
+
 struct Api : vendor::Api {
   /// Loads and initialises HIP. Throws Error::Kind::NoDevice.
   static const Api &get();
@@ -47,6 +68,13 @@ struct Api : vendor::Api {
   Result (*getDevice)(int *);
   Result (*setDevice)(int);
   Result (*moduleLoadData)(vendor::Module *, const void *image);
+  // Null in HIP 5.2.
+  Result (*graphAddKernelNode)(vendor::Node *, vendor::GraphHandle,
+                               const vendor::Node *previous, size_t count,
+                               const KernelNode *) = nullptr;
+  Result (*graphAddMemsetNode)(vendor::Node *, vendor::GraphHandle,
+                               const vendor::Node *previous, size_t count,
+                               const MemsetNode *) = nullptr;
 };
 
 } // namespace kdsl::rt::hip

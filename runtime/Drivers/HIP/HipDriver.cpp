@@ -8,12 +8,20 @@
 using namespace kdsl;
 using namespace kdsl::rt;
 using hip::Result;
+using vendor::GraphHandle;
+using vendor::Node;
 
 namespace {
 
 class HipDriver final : public vendor::GpuDriver {
 public:
   explicit HipDriver(int index);
+
+  /// HIP does not promise that an update spares the launches under way.
+  GraphSupport graphSupport() const override {
+    return api.majorVersion >= 6 && api.graphCreate ? GraphSupport::Fixed
+                                                    : GraphSupport::None;
+  }
 
 private:
   Result enter(int &previous) noexcept override {
@@ -41,6 +49,24 @@ private:
     check(call(api.moduleLoadData, &module, image), "load kernel '", symbol,
           "'");
     return module;
+  }
+  Result addKernelNode(Node *node, GraphHandle graph, const Node *previous,
+                       const vendor::KernelCall &kernel) override {
+    // HIP frees a node's `extra` without looking whether it has one.
+    uintptr_t size = 0, none[] = {1, uintptr_t(&size), 2, uintptr_t(&size),
+                                  api.endOfExtra};
+    hip::KernelNode described = {
+        kernel.block,    kernel.extra ? kernel.extra : none,
+        kernel.function, kernel.grid,
+        nullptr,         kernel.sharedBytes};
+    return call(api.graphAddKernelNode, node, graph, previous, previous ? 1 : 0,
+                &described);
+  }
+  Result addClearNode(Node *node, GraphHandle graph, const Node *previous,
+                      DeviceAddress address, size_t bytes) override {
+    hip::MemsetNode described = {address, 1, 1, 0, 0, bytes};
+    return call(api.graphAddMemsetNode, node, graph, previous, previous ? 1 : 0,
+                &described);
   }
 
   const hip::Api &api = hip::Api::get();

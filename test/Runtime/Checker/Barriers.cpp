@@ -95,5 +95,28 @@ TEST(Barriers, AFailedAssertionIsAnExit) {
   }
 }
 
+TEST(GridBarriers, EachIsNeeded) {
+  expectNeeded(R"(
+@kdsl.kernel
+def k(out, x):
+    i = global_id(0)
+    for turn in range(3):
+        x[i] = turn
+        kdsl.grid_barrier()  # needed
+        out[i] += x[(i + 40) % 120]
+        kdsl.grid_barrier()  # needed
+)", {3, 40});
+}
+
+TEST(GridBarriers, TheWholeGroupMustReachThem) {
+  expectMarked(R"(
+@kdsl.kernel
+def k(out):
+    if local_id(0) < 8:
+        kdsl.grid_barrier()  # divergent-barrier
+    out[global_id(0)] = 1
+)", {1, 8 + 1});
+}
+
 } // namespace
 } // namespace kdsl::test

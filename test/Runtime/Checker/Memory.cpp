@@ -25,6 +25,44 @@ def k(out):
                                  "4 on axis 1 of 's', whose extent is 4");
 }
 
+TEST(Bounds, AComputedNegativeIndexOnRequest) {
+  std::string source = R"(
+@kdsl.kernel
+def k(out, x):
+    i = global_id(0)
+    out[i] = x[-1] + x[i + 1]
+    out[i] += x[i - 1]  # negative-index
+)";
+  expectClean(source, {1, 4});
+  checker().setCheckOptions({.negativeIndices = true});
+  Findings findings = expectMarked(source, {1, 4}).findings;
+  checker().setCheckOptions({});
+  ASSERT_EQ(findings.size(), 1U);
+  EXPECT_EQ(findings[0].message, "negative index: item 0 of group 0 computes index -1 on axis 0 of 'x', which counts from the end");
+}
+
+TEST(GlobalMemory, IsUninitializedUntilAKernelOrTheHostWritesIt) {
+  Kernel shift = compile(R"(
+@kdsl.kernel
+def k(out, x):
+    out[global_id(0)] = x[global_id(0)]
+)");
+  auto x = checker().empty<int32_t>(8), y = checker().empty<int32_t>(8), out = checker().empty<int32_t>(8);
+  auto findings = [&](const AnyArray &from, int items) { return findingsOf(shift, {1, items}, {out, from}); };
+  x.slice(0, {0, 3}).write(std::array{1, 2, 3});
+  EXPECT_TRUE(findings(x, 3).empty());
+  y.copyFrom(out);
+  EXPECT_TRUE(findings(y, 3).empty());
+  Findings found = findings(y, 4);
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(found[0].id, "uninitialized");
+  EXPECT_NE(found[0].message.find("'x[3]'"), std::string::npos) << found[0].message;
+
+  // The host may write through a pointer at any time.
+  std::fill_n(static_cast<int32_t *>(nativePointer(x)), 8, 0);
+  EXPECT_TRUE(findings(x, 8).empty());
+}
+
 TEST(Bounds, TheAccessIsNeverMade) {
   Kernel kernel = compile(R"(
 @kdsl.kernel

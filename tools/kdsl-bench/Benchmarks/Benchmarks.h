@@ -54,6 +54,9 @@ Contest compileMatmul(const Setting &);
 Contest firstGemm(const Setting &);
 Contest launchSaxpy(const Setting &);
 Contest launchSum(const Setting &);
+Contest stepWithProbes(const Setting &);
+Contest oneOffSum(const Setting &);
+Contest oneOffSort(const Setting &);
 
 } // namespace kdsl::bench
 

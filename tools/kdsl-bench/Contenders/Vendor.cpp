@@ -68,7 +68,8 @@ static void makeCurrent(const Device &device) {
   driver("cuCtxSetCurrent", context);
 }
 
-Work bench::bareLaunch(const Launch &launch, const std::string &source) {
+static Work launchOn(void *stream, const Launch &launch,
+                     const std::string &source) {
   Device device = launch.arrays.front().device();
   makeCurrent(device);
   const Library &driver = cudaDriver();
@@ -93,10 +94,32 @@ Work bench::bareLaunch(const Launch &launch, const std::string &source) {
   return [=, values = std::move(values)]() mutable {
     const auto &grid = launch.grid.sizes, &block = launch.block.sizes;
     checkStatus(launchKernel(function, grid[0], grid[1], grid[2], block[0],
-                             block[1], block[2], 0, nullptr, parameters.data(),
+                             block[1], block[2], 0, stream, parameters.data(),
                              nullptr),
                 "cuLaunchKernel");
   };
+}
+
+Work bench::bareLaunch(const Launch &launch, const std::string &source) {
+  return launchOn(nullptr, launch, source);
+}
+
+Work bench::bareGraph(const Launch &launch, const std::string &source,
+                      int count) {
+  Stream stream = launch.arrays.front().device().createStream();
+  Work one = launchOn(nativeHandle(stream), launch, source);
+  stream.device().wait();
+  const Library &driver = cudaDriver();
+  void *graph = nullptr, *executable = nullptr;
+  driver("cuStreamBeginCapture_v2", nativeHandle(stream), 0);
+  for (int i = 0; i < count; ++i)
+    one();
+  driver("cuStreamEndCapture", nativeHandle(stream), &graph);
+  driver("cuGraphInstantiateWithFlags", &executable, graph, uint64_t(0));
+  int (*launchGraph)(void *executable, void *stream) = nullptr;
+  driver.file.bind(launchGraph, "cuGraphLaunch");
+  return
+      [=] { checkStatus(launchGraph(executable, nullptr), "cuGraphLaunch"); };
 }
 
 /// Calls a function of Cub.cu.

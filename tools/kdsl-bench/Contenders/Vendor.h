@@ -23,6 +23,8 @@ std::string compileCudaC(const Device &device, const std::string &source);
 
 /// Nothing but cuLaunchKernel, for the kernel of a launch in CUDA C.
 Work bareLaunch(const Launch &launch, const std::string &source);
+/// A CUDA graph of `count` such launches in a row, captured from a stream.
+Work bareGraph(const Launch &launch, const std::string &source, int count);
 
 Work cubSum(const Array<float> &x, const Array<float> &total);
 Work cubScan(const Array<int32_t> &x, const Array<int32_t> &sums);

@@ -63,7 +63,8 @@ inline void forEachGrid(const PlanBuilder &builder, int64_t pieces,
     launch(first, gridFor(builder, pieces - first));
 }
 
-/// Builds what `addSteps` plans, on real arrays, and runs it once.
+/// Builds what `addSteps` plans, on real arrays, and runs it once. Call.h has
+/// the way to keep the plan.
 void runOnce(const Device &device, const OptionalStream &stream,
              const std::function<void(PlanBuilder &)> &addSteps);
 

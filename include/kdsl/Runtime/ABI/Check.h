@@ -9,6 +9,13 @@
 
 namespace kdsl {
 
+/// What the checker reports beyond certain faults.
+struct CheckOptions {
+  /// An index that is computed at run time and is negative, and so counts from
+  /// the end, as `x[i - 1]` does where `i` is 0.
+  bool negativeIndices = false;
+};
+
 struct CheckInfo {
   /// A place where something may be found.
   struct Site {

@@ -27,6 +27,12 @@ struct LaunchInfo {
   unsigned maxGroupSize = 1024;
   /// Unless 0, a group must be one row of this many items.
   unsigned groupSize = 0;
+  /// Whether an int32 follows the report buffer, with the bytes of shared
+  /// memory that the launch adds to `sharedBytes`.
+  bool takesSharedBytes = false;
+  /// Whether all groups must run at once. A pointer to 8 bytes of zeros then
+  /// comes next.
+  bool hasGridBarrier = false;
 };
 
 /// One specialisation of a kernel, compiled for one target.

@@ -32,11 +32,14 @@ public:
   static Type tuple(std::vector<Type> members);
   static Type record(std::string name, std::vector<std::string> fieldNames,
                      std::vector<Type> members);
+  /// The type of Python's `None`: a record of that name, with no fields.
+  static Type none() { return record("None", {}, {}); }
 
   Kind kind() const { return typeKind; }
   bool isScalar() const { return typeKind == Kind::Scalar; }
   bool isArray() const { return typeKind == Kind::Array; }
   bool isRecord() const { return typeKind == Kind::Record; }
+  bool isNone() const { return isRecord() && name() == "None"; }
   /// Whether this is an array, or has one among its members at any depth.
   bool holdsArray() const;
 

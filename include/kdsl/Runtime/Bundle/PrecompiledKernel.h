@@ -24,14 +24,22 @@ public:
   Launcher<PrecompiledKernel> operator[](LaunchConfig config) const {
     return {*this, std::move(config)};
   }
+  /// A launch of at least `items` items along one dimension.
+  Launcher<PrecompiledKernel> forall(int64_t items,
+                                     OptionalStream stream = {}) const;
   void launch(const LaunchConfig &config,
               std::span<const Argument> arguments) const;
 
 private:
   friend Launcher<PrecompiledKernel>;
   class State;
+  const rt::Executable &
+  executableFor(const LaunchConfig &config,
+                std::span<const detail::Slot> slots) const;
   void launchSlots(const LaunchConfig &config,
                    std::span<const detail::Slot> slots) const;
+  int64_t maxGroupsFor(const LaunchConfig &config,
+                       std::span<const detail::Slot> slots) const;
 
   std::shared_ptr<State> state;
 };

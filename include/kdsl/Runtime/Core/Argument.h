@@ -29,15 +29,27 @@ template <typename T>
 concept TupleLike = requires { std::tuple_size<T>::value; };
 
 template <typename T>
+concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
+
+/// Those of Type::none().
+KDSL_API const RecordNames &noneNames();
+
+template <typename T>
 constexpr size_t countSlots() {
-  if constexpr (HostScalar<T> || std::derived_from<T, AnyArray>) {
+  if constexpr (HostScalar<T> || std::derived_from<T, AnyArray> ||
+                std::same_as<T, std::nullopt_t>) {
+    return 1;
+  } else if constexpr (Optional<T>) {
+    static_assert(countSlots<typename T::value_type>() == 1,
+                  "an optional argument is a scalar or a kdsl::Array");
     return 1;
   } else if constexpr (HostRecord<T>) {
     return countSlots<FieldsOf<T>>();
   } else {
-    static_assert(TupleLike<T>,
-                  "a kernel's argument is a scalar, a kdsl::Array, "
-                  "a std::tuple or a struct with KDSL_RECORD");
+    static_assert(
+        TupleLike<T>,
+        "a kernel's argument is a scalar, a kdsl::Array, std::nullopt, "
+        "a std::tuple or a struct with KDSL_RECORD");
     return []<size_t... I>(std::index_sequence<I...>) {
       return (1 + ... +
               countSlots<std::remove_cvref_t<std::tuple_element_t<I, T>>>());
@@ -58,6 +70,11 @@ void fillSlots(Slot *&next, const T &value) {
   } else if constexpr (std::derived_from<T, AnyArray>) {
     slot.kind = Type::Kind::Array;
     slot.array = &value;
+  } else if constexpr (std::same_as<T, std::nullopt_t>) {
+    slot.kind = Type::Kind::Record;
+    slot.names = &noneNames();
+  } else if constexpr (Optional<T>) {
+    value ? fillSlots(--next, *value) : fillSlots(--next, std::nullopt);
   } else if constexpr (HostRecord<T>) {
     slot.kind = Type::Kind::Record;
     slot.names = &kdslNames(&value);
@@ -85,6 +102,11 @@ public:
   template <HostScalar T>
   Argument(T value) : root(detail::makeSlots(value)[0]) {}
   Argument(AnyArray array);
+  /// Python's `None`.
+  Argument(std::nullopt_t) : root(detail::makeSlots(std::nullopt)[0]) {}
+  /// `names` must outlive the argument, as those of a KDSL_RECORD do.
+  static Argument record(const detail::RecordNames &names,
+                         std::vector<Argument> members);
   /// Converts to a record, where the parameter is one.
   static Argument tuple(std::vector<Argument> members);
 

@@ -17,6 +17,18 @@ struct Slice {
 
 template <HostElement T>
 class Array;
+class Operand;
+
+/// A span of the host's memory that Device::pinned gave. Copies share it.
+template <HostElement T>
+class Pinned : public std::span<T> {
+public:
+  Pinned(std::shared_ptr<T[]> memory, size_t count)
+      : std::span<T>(memory.get(), count), memory(std::move(memory)) {}
+
+private:
+  std::shared_ptr<T[]> memory;
+};
 
 /// An array whose element type is known at run time. As in NumPy, views share
 /// its memory, and negative axes and indices count from the end.
@@ -66,6 +78,9 @@ public:
   AnyArray transpose(Shape order) const;
   /// Repeats the array along new first axes, and along those of extent 1.
   AnyArray broadcastTo(Shape shape) const;
+  /// One field of each record: "mass", or "velocity.x". A field that is a small
+  /// array adds axes. The record's size must be a multiple of the field's.
+  AnyArray field(std::string_view name) const;
   /// The same array with its element type, which must be T's, known statically.
   template <HostElement T>
   Array<T> as() const {
@@ -77,8 +92,26 @@ public:
                  const OptionalStream &stream = {}) const;
   void writeBytes(std::span<const std::byte> from,
                   const OptionalStream &stream = {}) const;
+  /// These only queue a copy for each contiguous run. The host's memory must
+  /// stay until they are done, and they block unless it is pinned.
+  void readBytesAsync(std::span<std::byte> to,
+                      const OptionalStream &stream = {}) const;
+  void writeBytesAsync(std::span<const std::byte> from,
+                       const OptionalStream &stream = {}) const;
+
+  // These three may compile a kernel, so they are in libkdsl and not in the
+  // runtime alone. They only queue work.
+
+  /// A new C-contiguous array with the same elements.
+  AnyArray copy(const OptionalStream &stream = {}) const;
+  /// NumPy's `a[...] = from`, for the same element type. The two may overlap.
+  void copyFrom(const AnyArray &from, const OptionalStream &stream = {}) const;
+  /// `value` converts as a kernel's argument does.
+  void fill(const Operand &value, const OptionalStream &stream = {}) const;
 
 protected:
+  /// Refuses an array that has more elements than one, or none.
+  void requireOneElement() const;
   void requireElement(const Type &expected) const;
 
 private:
@@ -114,6 +147,29 @@ public:
   }
   void write(std::span<const T> from, const OptionalStream &stream = {}) const {
     writeBytes(std::as_bytes(from), stream);
+  }
+
+  void readAsync(const Pinned<T> &to, const OptionalStream &stream = {}) const {
+    readBytesAsync(std::as_writable_bytes(std::span<T>(to)), stream);
+  }
+  void writeAsync(const Pinned<T> &from,
+                  const OptionalStream &stream = {}) const {
+    writeBytesAsync(std::as_bytes(std::span<T>(from)), stream);
+  }
+
+  Array copy(const OptionalStream &stream = {}) const {
+    return Array(AnyArray::copy(stream));
+  }
+  void fill(const T &value, const OptionalStream &stream = {}) const {
+    AnyArray::fill(value, stream);
+  }
+
+  /// The only element, once earlier work on the stream is done.
+  T item(const OptionalStream &stream = {}) const {
+    requireOneElement();
+    T value;
+    read({&value, 1}, stream);
+    return value;
   }
 
   /// The elements in C order, once earlier work on the stream is done.

@@ -9,13 +9,14 @@
 namespace kdsl {
 
 namespace rt {
-struct BufferState;
+class BufferState;
 } // namespace rt
 
 /// Where work is queued. Left out, it is the device's default stream.
 using OptionalStream = std::optional<Stream>;
 
-/// Bytes in a device's memory, freed with the last buffer or array over them.
+/// Bytes in a device's memory. They are given back with the last buffer or
+/// array over them, which does not wait for the work that still uses them.
 class KDSL_API Buffer {
 public:
   Device device() const;
@@ -34,6 +35,11 @@ public:
   void read(std::span<std::byte> to, const OptionalStream &stream = {}) const;
   void write(std::span<const std::byte> from,
              const OptionalStream &stream = {}) const;
+  /// These only queue the copy. The host's memory must stay until it is done.
+  void readAsync(std::span<std::byte> to,
+                 const OptionalStream &stream = {}) const;
+  void writeAsync(std::span<const std::byte> from,
+                  const OptionalStream &stream = {}) const;
   /// `from` is as large, on the same device, and does not overlap this buffer.
   void copyFrom(const Buffer &from, const OptionalStream &stream = {}) const;
   void fill(uint8_t value, const OptionalStream &stream = {}) const;

@@ -1,6 +1,7 @@
 #ifndef KDSL_RUNTIME_CORE_DEVICE_H
 #define KDSL_RUNTIME_CORE_DEVICE_H
 
+#include "kdsl/Runtime/ABI/Check.h"
 #include "kdsl/Runtime/ABI/Report.h"
 #include "kdsl/Runtime/Core/Array.h"
 #include "kdsl/Runtime/Support/Version.h"
@@ -41,12 +42,31 @@ public:
   Stream createStream() const;
   /// Blocks until the work of all streams is done, and throws if any failed.
   void wait() const;
-  /// Says where `print` goes from now on. A launch of a kernel that prints or
-  /// asserts returns when the kernel has ended, and throws if an assert failed.
+  /// Says where `print` goes from now on. A launch of a kernel that prints
+  /// returns when the kernel has ended.
   void setPrintOptions(PrintOptions options) const;
 
-  /// The contents are undefined.
-  Buffer allocate(size_t bytes) const;
+  /// For later launches, if this is "cpu:check".
+  void setCheckOptions(CheckOptions options) const;
+
+  /// A GPU keeps dropped memory for later arrays, by default up to a sixteenth
+  /// of all it has. What is over a new limit is free when this returns.
+  void setPoolLimit(size_t bytes) const;
+  size_t pooledBytes() const;
+
+  /// The contents are undefined. Any stream may use them, but `stream` will not
+  /// have to wait for another that has used the memory before.
+  Buffer allocate(size_t bytes, const OptionalStream &stream = {}) const;
+  /// Memory of the host for `readAsync` and `writeAsync`, with undefined
+  /// contents.
+  template <HostElement T>
+  Pinned<T> pinned(size_t count) const {
+    return {std::static_pointer_cast<T[]>(
+                allocatePinned(AnyArray::bytesFor(typeOf<T>(), count))),
+            count};
+  }
+  /// It is freed once the device's work is done, which nobody waits for.
+  std::shared_ptr<void> allocatePinned(size_t bytes) const;
   /// A buffer with no memory behind it, whose addresses start at 0. Arrays over
   /// it can be viewed and compiled for, but not read, written or launched.
   Buffer placeholder(size_t bytes) const;

@@ -11,7 +11,8 @@
 namespace kdsl {
 
 /// Keeps wrapped memory alive. It is let go when the last buffer or array over
-/// the memory has gone, and the device's work is done.
+/// the memory has gone, and the device's work is done: on a GPU, by a thread of
+/// kdsl's.
 using Owner = std::shared_ptr<const void>;
 
 /// `bytes` bytes that kernels on `device` can reach at `pointer`. Without an

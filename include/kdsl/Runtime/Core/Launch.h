@@ -29,7 +29,25 @@ struct LaunchConfig {
   /// A stream, or a device for its default stream. If left out, the default
   /// stream of the device that holds the array arguments.
   OptionalStream stream = std::nullopt;
+  /// How much memory `kdsl.shared.dynamic` gives each group.
+  uint64_t sharedBytes = 0;
 };
+
+namespace rt {
+class Executable;
+} // namespace rt
+
+namespace detail {
+/// The shape for `forall`. The two sizes are the kernel's, or 0 if it has none.
+inline LaunchConfig cover(int64_t items, int64_t groupSize,
+                          int64_t maxGroupSize, OptionalStream stream) {
+  constexpr int64_t usual = 256;
+  if (!groupSize)
+    groupSize = maxGroupSize && maxGroupSize < usual ? maxGroupSize : usual;
+  return {items > 0 ? (items - 1) / groupSize + 1 : items, groupSize,
+          std::move(stream)};
+}
+} // namespace detail
 
 /// A kernel with the shape of a launch. Calling it queues the launch.
 template <typename Launchable>
@@ -43,6 +61,13 @@ public:
   template <typename... Arguments>
   void operator()(const Arguments &...arguments) const {
     kernel.launchSlots(config, detail::makeSlots(arguments...));
+  }
+
+  /// The most groups that such a launch may have if the kernel has a grid
+  /// barrier: as many as the device can run at once. Queues nothing.
+  template <typename... Arguments>
+  int64_t maxGroups(const Arguments &...arguments) const {
+    return kernel.maxGroupsFor(config, detail::makeSlots(arguments...));
   }
 
 private:

@@ -21,6 +21,8 @@ class KDSL_API Event {
 public:
   /// Blocks until the stream has reached this point.
   void wait() const;
+  /// Whether it has, without blocking. If so, throws what `wait` would.
+  bool query() const;
   /// Waits for both events, and gives the device's time between them.
   double millisecondsSince(const Event &start) const;
 

@@ -3,7 +3,7 @@
 #ifndef KDSL_TRANSFORMS_CHECKS_INSTRUMENT_H
 #define KDSL_TRANSFORMS_CHECKS_INSTRUMENT_H
 
-#include "kdsl/Dialect/Ops.h"
+#include "kdsl/Dialect/Attributes.h"
 #include "kdsl/Runtime/ABI/Check.h"
 
 namespace kdsl {
@@ -26,10 +26,12 @@ template <typename ArrayOp>
 uint64_t forEachArray(mlir::func::FuncOp kernel,
                       llvm::function_ref<void(ArrayOp, uint64_t)> visit) {
   uint64_t position = 0;
-  for (ArrayOp array : kernel.getOps<ArrayOp>()) {
-    visit(array, position);
-    position += llvm::alignTo(array.getBytes(), ArrayOp::alignment);
-  }
+  for (bool wantsDynamic : {false, true})
+    for (ArrayOp array : kernel.getOps<ArrayOp>())
+      if (ir::isDynamic(array) == wantsDynamic) {
+        visit(array, position);
+        position += llvm::alignTo(array.getBytes(), ArrayOp::alignment);
+      }
   return position;
 }
 

@@ -18,9 +18,10 @@ struct LocatedReportSite {
 /// Removes the table from `kernel`. It is empty if there is no report buffer.
 std::vector<LocatedReportSite> takeReportSites(mlir::func::FuncOp kernel);
 
-/// Appends a site for each `kdsl.check_index`, and tells the op its number.
-void listIndexChecks(mlir::func::FuncOp kernel,
-                     std::vector<LocatedReportSite> &sites);
+/// Appends a site for each `kdsl.check_index` and `kdsl.idle`, and tells the op
+/// its number.
+void listHostChecks(mlir::func::FuncOp kernel,
+                    std::vector<LocatedReportSite> &sites);
 
 } // namespace kdsl
 

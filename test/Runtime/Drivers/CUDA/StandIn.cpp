@@ -67,6 +67,7 @@ Result cuModuleLoadDataEx(void **module) {
 Result cuModuleUnload() { return Success; }
 Result cuModuleGetFunction() { return Success; }
 Result cuFuncSetAttribute() { return Success; }
+Result cuFuncGetAttribute(int *value) { return give(value, 0); }
 
 Result cuTensorMapEncodeTiled(StandInTensorMap *map, int, unsigned,
                               uint64_t base,
@@ -132,7 +133,20 @@ UNSUPPORTED(cuEventDestroy_v2)
 UNSUPPORTED(cuEventRecord)
 UNSUPPORTED(cuEventSynchronize)
 UNSUPPORTED(cuEventElapsedTime)
-UNSUPPORTED(cuFuncGetAttribute)
+UNSUPPORTED(cuEventQuery)
+UNSUPPORTED(cuStreamIsCapturing)
+UNSUPPORTED(cuMemHostAlloc)
+UNSUPPORTED(cuMemFreeHost)
+UNSUPPORTED(cuLaunchCooperativeKernel)
+UNSUPPORTED(cuOccupancyMaxActiveBlocksPerMultiprocessor)
+UNSUPPORTED(cuGraphCreate)
+UNSUPPORTED(cuGraphDestroy)
+UNSUPPORTED(cuGraphAddKernelNode)
+UNSUPPORTED(cuGraphAddMemsetNode)
+UNSUPPORTED(cuGraphInstantiateWithFlags)
+UNSUPPORTED(cuGraphExecKernelNodeSetParams)
+UNSUPPORTED(cuGraphExecDestroy)
+UNSUPPORTED(cuGraphLaunch)
 UNSUPPORTED(cuLaunchKernel)
 // NOLINTEND(readability-identifier-naming)
 }

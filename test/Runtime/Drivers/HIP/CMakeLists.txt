@@ -1,4 +1,4 @@
-add_library(kdsl-hip-stand-in-code OBJECT StandIn.cpp)
+add_library(kdsl-hip-stand-in-code OBJECT Queue.cpp StandIn.cpp)
 set_target_properties(kdsl-hip-stand-in-code PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_options(kdsl-hip-stand-in-code PRIVATE -O0)
 target_compile_definitions(kdsl-hip-stand-in-code PUBLIC __HIP_PLATFORM_AMD__)
@@ -19,7 +19,7 @@ add_executable(kdsl-hip-host Host.cpp)
 target_compile_options(kdsl-hip-host PRIVATE -O0)
 target_link_libraries(kdsl-hip-host PRIVATE kdsl ${CMAKE_DL_LIBS})
 
-kdsl_add_test_program(kdsl-hip-tests DriverTest.cpp)
+kdsl_add_test_program(kdsl-hip-tests DriverTest.cpp StreamOrderTest.cpp)
 target_link_libraries(kdsl-hip-tests PRIVATE kdsl-hip-stand-in GTest::gtest_main)
 add_test(NAME hip-driver COMMAND kdsl-hip-tests)
 
@@ -32,6 +32,11 @@ add_test(NAME hip-example
 # The rest of the suite would only repeat the emulator's own runs.
 add_test(NAME execution-hip-stand-in
          COMMAND kdsl-execution-tests --device hip --gtest_brief=1
-                 --gtest_filter=*Examples*:*Output*:Print*:Assert*)
+                 --gtest_filter=*Examples*:*Output*:Print*:Assert*:DynamicShared*:GridBarriers.Sum*)
 set_tests_properties(execution-hip-stand-in PROPERTIES
+  ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/lib)
+add_test(NAME library-hip-stand-in
+         COMMAND kdsl-library-tests --device hip --gtest_brief=1
+                 --gtest_filter=Arrays.*:Calls.*:Plans.*:Probes.*:Steps.*:Threads.Alloc*)
+set_tests_properties(library-hip-stand-in PROPERTIES
   ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/lib)

@@ -1,11 +1,8 @@
 // The HIP back end, against the stand-in's two devices.
 
-#include "StandIn.h"
+#include "Fixture.h"
 
-#include "Runtime/Support.h"
 #include "kdsl/DLPack.h"
-
-#include <hip/hip_runtime_api.h>
 
 #include <thread>
 
@@ -22,18 +19,6 @@ def scale(x, factor):
 def nothing():
     pass
 )";
-
-namespace {
-
-/// Every test must give back all that it took, and leave no error behind.
-class Hip : public testing::Test {
-  void TearDown() override {
-    EXPECT_EQ(standInCountObjects(), 0);
-    EXPECT_EQ(hipGetLastError(), hipSuccess);
-  }
-};
-
-} // namespace
 
 TEST_F(Hip, DescribesEachDevice) {
   DeviceInfo first = Device::open("auto").info();
@@ -145,7 +130,7 @@ TEST_F(Hip, ClearsItsOwnErrorsAndLeavesTheHosts) {
 
   Device device = Device::open("hip:1");
   for (const char *function : {"hipSetDevice", "hipMalloc"}) {
-    standInFailOnce(function, hipErrorOutOfMemory);
+    standInFailOnce(function, hipErrorNotFound);
     EXPECT_THROW(device.allocate(8), Error);
     EXPECT_EQ(hipGetLastError(), hipSuccess) << function;
   }
@@ -157,10 +142,11 @@ TEST_F(Hip, ClearsItsOwnErrorsAndLeavesTheHosts) {
 
 TEST_F(Hip, ReportsWhatFailedAndRecovers) {
   Device device = Device::open("hip");
-  standInFailOnce("hipMalloc", hipErrorOutOfMemory);
+  Buffer all = device.allocate(device.info().memoryBytes);
   EXPECT_ERROR(OutOfMemory,
                "hip:0 failed to allocate 8 bytes: hipErrorOutOfMemory",
                device.allocate(8));
+  all = device.allocate(0);
 
   Kernel scale = Module::fromString(source).kernel("scale");
   auto x = device.upload({4});

@@ -1,4 +1,5 @@
 #include "StandIn.h"
+#include "Queue.h"
 
 #include "../../../../runtime/Drivers/HIP/HipApi.h"
 #include "kdsl/Emulator/Emulator.h"
@@ -34,25 +35,59 @@ SAME_PLACE(maxGridSize);
 SAME_PLACE(multiProcessorCount);
 SAME_PLACE(gcnArchName);
 
+#define SAME_FIELD(Ours, ours, Theirs, theirs)                                 \
+  static_assert(sizeof(Ours) == sizeof(Theirs) &&                              \
+                offsetof(Ours, ours) == offsetof(Theirs, theirs))
+SAME_FIELD(rt::hip::KernelNode, extra, hipKernelNodeParams, extra);
+SAME_FIELD(rt::hip::KernelNode, function, hipKernelNodeParams, func);
+SAME_FIELD(rt::hip::KernelNode, grid, hipKernelNodeParams, gridDim);
+SAME_FIELD(rt::hip::KernelNode, sharedBytes, hipKernelNodeParams,
+           sharedMemBytes);
+SAME_FIELD(rt::hip::MemsetNode, elementSize, hipMemsetParams, elementSize);
+SAME_FIELD(rt::hip::MemsetNode, height, hipMemsetParams, height);
+SAME_FIELD(rt::hip::MemsetNode, value, hipMemsetParams, value);
+SAME_FIELD(rt::hip::MemsetNode, width, hipMemsetParams, width);
+
+/// The header of HIP 5.2 lacks it.
+extern "C" [[gnu::visibility("default")]] hipError_t
+hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned gridX,
+                                 unsigned gridY, unsigned gridZ,
+                                 unsigned blockX, unsigned blockY,
+                                 unsigned blockZ, unsigned sharedBytes,
+                                 hipStream_t stream, void **parameters);
+
 namespace {
 
 struct Gpu {
   std::string architecture;
   std::unique_ptr<rt::Driver> emulator;
-  /// Of all streams. The order of submission is one that respects every event.
-  std::deque<std::pair<std::thread::id, std::function<void()>>> queue = {};
+  Queue queue = {};
   /// A fault stays, as it does in HIP.
   hipError_t fault = hipSuccess;
 };
 
 struct Object {
-  enum Kind { Memory, Stream, Event, Module, Function };
+  enum Kind {
+    Memory,
+    Pinned,
+    Stream,
+    Event,
+    Module,
+    Function,
+    Graph,
+    GraphExec
+  };
 
   Kind kind;
   Gpu *gpu;
   DeviceAddress address = 0;
   /// Of an event, once it has happened.
   std::shared_ptr<double> milliseconds = {};
+  /// The work that records it.
+  Queue::Ticket ticket = 0;
+  Queue::Stream stream = {};
+  /// Of a graph, in their order.
+  std::vector<std::function<void()>> nodes = {};
   std::span<const std::byte> image = {};
   /// Of a function.
   Object *module = nullptr;
@@ -67,6 +102,8 @@ struct State {
   std::list<Object> objects;
   std::map<std::string, hipError_t> failures;
   hipStream_t latestStream = nullptr;
+  uint64_t streamsMade = 0;
+  std::map<std::pair<std::thread::id, std::string>, int> calls;
 };
 
 } // namespace
@@ -92,6 +129,7 @@ static void require(bool condition, const char *complaint) {
 #define ENTER()                                                                \
   std::scoped_lock lock(state.mutex);                                          \
   entryPoint = __func__;                                                       \
+  ++state.calls[{std::this_thread::get_id(), entryPoint}];                     \
   require(state.initialised, "hipInit has not succeeded");                     \
   require(!state.tornDown, "HIP has been torn down");                          \
   if (auto failure = state.failures.extract(entryPoint))                       \
@@ -122,25 +160,27 @@ static hipError_t destroy(const Object &doomed) {
   return hipSuccess;
 }
 
+static Queue::Ticket enqueue(hipStream_t stream, std::function<void()> work,
+                             Queue::Ticket awaited = 0) {
+  Queue::Stream own =
+      stream ? find(stream, Object::Stream).stream : Queue::Stream();
+  return gpu().fault == hipSuccess
+             ? gpu().queue.add(own, std::move(work), awaited)
+             : 0;
+}
+
 static hipError_t submit(hipStream_t stream, std::function<void()> work) {
-  if (stream)
-    find(stream, Object::Stream);
   state.latestStream = stream;
-  if (gpu().fault == hipSuccess)
-    gpu().queue.emplace_back(std::this_thread::get_id(), std::move(work));
+  enqueue(stream, std::move(work));
   return gpu().fault;
 }
 
-static bool callerHasQueuedWork() {
-  return std::ranges::any_of(gpu().queue, [](const auto &work) {
-    return work.first == std::this_thread::get_id();
-  });
-}
+static bool callerHasQueuedWork() { return gpu().queue.hasWorkOfThisThread(); }
 
-static hipError_t finish() {
+/// Lets `advance` do some of the queue's work.
+static hipError_t finish(const std::function<void(Queue &)> &advance) {
   try {
-    for (; !gpu().queue.empty(); gpu().queue.pop_front())
-      gpu().queue.front().second();
+    advance(gpu().queue);
   } catch (const Error &error) {
     require(error.kind() == Error::Kind::Device, error.what());
     std::cerr << "HIP stand-in: " << error.what() << "\n";
@@ -159,6 +199,11 @@ int standInCountObjects() {
 void *standInLatestStream() {
   std::scoped_lock lock(state.mutex);
   return state.latestStream;
+}
+
+int standInCountCalls(const char *function) {
+  std::scoped_lock lock(state.mutex);
+  return state.calls[{std::this_thread::get_id(), function}];
 }
 
 void standInFailOnce(const char *function, int error) {
@@ -263,7 +308,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
 
 hipError_t hipDeviceSynchronize() {
   ENTER();
-  return finish();
+  return finish(&Queue::finishAll);
 }
 
 //===----------------------------------------------------------------------===//
@@ -290,6 +335,25 @@ hipError_t hipFree(void *pointer) {
   require(pointer && found != state.objects.end(),
           "not an allocation of this device");
   gpu().emulator->release(found->address);
+  return destroy(*found);
+}
+
+hipError_t hipHostMalloc(void **pointer, size_t bytes, unsigned flags) {
+  ENTER();
+  require(bytes != 0 && flags == hipHostMallocPortable,
+          "the size or the flags");
+  Object &object = create(pointer, Object::Pinned);
+  object.address = DeviceAddress(*pointer = std::malloc(bytes));
+  return hipSuccess;
+}
+
+hipError_t hipHostFree(void *pointer) {
+  ENTER();
+  auto found = std::ranges::find(state.objects, DeviceAddress(pointer),
+                                 &Object::address);
+  require(found != state.objects.end() && found->kind == Object::Pinned,
+          "not pinned memory");
+  std::free(pointer);
   return destroy(*found);
 }
 
@@ -331,9 +395,9 @@ hipError_t hipMemsetD8Async(hipDeviceptr_t to, unsigned char value,
 
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
   ENTER();
-  require(flags == hipStreamDefault,
-          "the stream must wait for the null stream");
-  create(stream, Object::Stream);
+  require(flags == hipStreamDefault || flags == hipStreamNonBlocking, "flags");
+  create(stream, Object::Stream).stream = {++state.streamsMade,
+                                           flags == hipStreamDefault};
   return hipSuccess;
 }
 
@@ -344,9 +408,15 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
   ENTER();
-  if (stream)
-    find(stream, Object::Stream);
-  return finish();
+  return finish([&](Queue &queue) { queue.finish(enqueue(stream, [] {})); });
+}
+
+hipError_t hipStreamIsCapturing(hipStream_t stream,
+                                hipStreamCaptureStatus *status) {
+  ENTER();
+  find(stream, Object::Stream);
+  *status = hipStreamCaptureStatusNone;
+  return hipSuccess;
 }
 
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event,
@@ -355,12 +425,13 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event,
   require(flags == 0, "flags");
   require(find(event, Object::Event).milliseconds != nullptr,
           "the event was not recorded");
-  return submit(stream, [] {});
+  enqueue(stream, [] {}, find(event, Object::Event).ticket);
+  return gpu().fault;
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
   ENTER();
-  require(flags == hipEventDefault, "flags");
+  require(flags == hipEventDefault || flags == hipEventDisableTiming, "flags");
   create(event, Object::Event);
   return hipSuccess;
 }
@@ -375,15 +446,26 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   ENTER();
   auto time = find(event, Object::Event).milliseconds =
       std::make_shared<double>(-1);
-  return submit(stream, [time] {
+  find(event, Object::Event).ticket = enqueue(stream, [time] {
     *time = emu::instructionsExecuted(*gpu().emulator) * 1e-6;
   });
+  return gpu().fault;
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
   ENTER();
-  find(event, Object::Event);
-  return finish();
+  return finish(
+      [&](Queue &queue) { queue.finish(find(event, Object::Event).ticket); });
+}
+
+/// Time passes: each query that fails lets one piece of work run.
+hipError_t hipEventQuery(hipEvent_t event) {
+  ENTER();
+  std::shared_ptr<double> time = find(event, Object::Event).milliseconds;
+  if (!time || *time >= 0)
+    return gpu().fault;
+  hipError_t fault = finish(&Queue::finishOldest);
+  return lastError = fault != hipSuccess ? fault : hipErrorNotReady;
 }
 
 hipError_t hipEventElapsedTime(float *elapsed, hipEvent_t start,
@@ -435,6 +517,32 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module,
   return lastError = hipErrorNotFound;
 }
 
+/// The launch as work, with a copy of its arguments.
+static std::function<void()> prepareLaunch(hipFunction_t function,
+                                           rt::LaunchRequest request,
+                                           std::vector<std::byte> arguments) {
+  rt::LoadedKernel *kernel = find(function, Object::Function).kernel.get();
+  for (int d = 0; d < 3; ++d) {
+    uint64_t items = uint64_t(request.grid[d]) * request.block[d];
+    require(items != 0 && items <= UINT32_MAX, "a dimension's size");
+  }
+  return [=, arguments = std::move(arguments)]() mutable {
+    request.arguments = arguments;
+    kernel->launch(request);
+  };
+}
+
+static std::vector<std::byte> argumentsIn(void **extra) {
+  if (!extra)
+    return {};
+  require(extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER &&
+              extra[2] == HIP_LAUNCH_PARAM_BUFFER_SIZE &&
+              extra[4] == HIP_LAUNCH_PARAM_END,
+          "the keys of `extra`");
+  auto *bytes = static_cast<std::byte *>(extra[1]);
+  return {bytes, bytes + *static_cast<size_t *>(extra[3])};
+}
+
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
                                  unsigned gridY, unsigned gridZ,
                                  unsigned blockX, unsigned blockY,
@@ -442,24 +550,124 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned gridX,
                                  hipStream_t stream, void **parameters,
                                  void **extra) {
   ENTER();
-  rt::LoadedKernel *kernel = find(function, Object::Function).kernel.get();
-  rt::LaunchRequest request{{gridX, gridY, gridZ}, {blockX, blockY, blockZ}};
-  for (int d = 0; d < 3; ++d) {
-    uint64_t items = uint64_t(request.grid[d]) * request.block[d];
-    require(items != 0 && items <= UINT32_MAX, "a dimension's size");
-  }
-  require(sharedBytes == 0 && !parameters, "kdsl has no use for these");
+  require(!parameters, "kdsl has no use for these");
+  return submit(stream, prepareLaunch(function,
+                                      {{gridX, gridY, gridZ},
+                                       {blockX, blockY, blockZ},
+                                       {},
+                                       nullptr,
+                                       sharedBytes},
+                                      argumentsIn(extra)));
+}
+
+/// The emulators run fewer groups at once than this allows.
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
+    int *groups, hipFunction_t function, int threads, size_t) {
+  ENTER();
+  find(function, Object::Function);
+  *groups = 2048 / threads;
+  return hipSuccess;
+}
+
+hipError_t hipModuleLaunchCooperativeKernel(
+    hipFunction_t function, unsigned gridX, unsigned gridY, unsigned gridZ,
+    unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
+    hipStream_t stream, void **parameters) {
+  ENTER();
   std::vector<std::byte> arguments;
-  if (extra) {
-    require(extra[0] == HIP_LAUNCH_PARAM_BUFFER_POINTER &&
-                extra[2] == HIP_LAUNCH_PARAM_BUFFER_SIZE &&
-                extra[4] == HIP_LAUNCH_PARAM_END,
-            "the keys of `extra`");
-    auto *bytes = static_cast<std::byte *>(extra[1]);
-    arguments.assign(bytes, bytes + *static_cast<size_t *>(extra[3]));
+  for (auto [offset, size] :
+       emu::parametersOf(*find(function, Object::Function).kernel)) {
+    arguments.resize(offset + size);
+    std::memcpy(&arguments[offset], *parameters++, size);
   }
-  return submit(stream, [=]() mutable {
-    request.arguments = arguments;
-    kernel->launch(request);
+  return submit(stream, prepareLaunch(function,
+                                      {{gridX, gridY, gridZ},
+                                       {blockX, blockY, blockZ},
+                                       {},
+                                       nullptr,
+                                       sharedBytes},
+                                      arguments));
+}
+
+//===----------------------------------------------------------------------===//
+// Graphs
+//===----------------------------------------------------------------------===//
+
+hipError_t hipGraphCreate(hipGraph_t *graph, unsigned flags) {
+  ENTER();
+  require(flags == 0, "flags");
+  create(graph, Object::Graph);
+  return hipSuccess;
+}
+
+hipError_t hipGraphDestroy(hipGraph_t graph) {
+  ENTER();
+  return destroy(find(graph, Object::Graph));
+}
+
+/// A node's handle is its place in the graph, from 1.
+static hipError_t addNode(hipGraphNode_t *node, hipGraph_t graph,
+                          std::span<const hipGraphNode_t> previous,
+                          std::function<void()> work) {
+  auto &nodes = find(graph, Object::Graph).nodes;
+  require(nodes.empty()
+              ? previous.empty()
+              : previous.size() == 1 && size_t(previous[0]) == nodes.size(),
+          "a node must follow the one before it");
+  nodes.push_back(std::move(work));
+  *node = reinterpret_cast<hipGraphNode_t>(nodes.size());
+  return hipSuccess;
+}
+
+hipError_t hipGraphAddKernelNode(hipGraphNode_t *node, hipGraph_t graph,
+                                 const hipGraphNode_t *previous, size_t count,
+                                 const hipKernelNodeParams *launch) {
+  ENTER();
+  require(launch->extra && !launch->kernelParams,
+          "HIP frees `extra` unchecked");
+  const dim3 &grid = launch->gridDim, &block = launch->blockDim;
+  return addNode(node, graph, {previous, count},
+                 prepareLaunch(static_cast<hipFunction_t>(launch->func),
+                               {{grid.x, grid.y, grid.z},
+                                {block.x, block.y, block.z},
+                                {},
+                                nullptr,
+                                launch->sharedMemBytes},
+                               argumentsIn(launch->extra)));
+}
+
+hipError_t hipGraphAddMemsetNode(hipGraphNode_t *node, hipGraph_t graph,
+                                 const hipGraphNode_t *previous, size_t count,
+                                 const hipMemsetParams *fill) {
+  ENTER();
+  require(fill->elementSize == 1 && fill->height == 1 && fill->width != 0,
+          "one row of bytes");
+  return addNode(node, graph, {previous, count}, [fill = *fill] {
+    gpu().emulator->fill(DeviceAddress(fill.dst), fill.value, fill.width, {});
+  });
+}
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *executable,
+                                        hipGraph_t graph,
+                                        unsigned long long flags) {
+  ENTER();
+  require(flags == 0, "flags");
+  create(executable, Object::GraphExec).nodes =
+      find(graph, Object::Graph).nodes;
+  return hipSuccess;
+}
+
+hipError_t hipGraphExecDestroy(hipGraphExec_t executable) {
+  ENTER();
+  return destroy(find(executable, Object::GraphExec));
+}
+
+/// The graph must still be there when its turn comes.
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
+  ENTER();
+  find(executable, Object::GraphExec);
+  return submit(stream, [=] {
+    for (const auto &node : find(executable, Object::GraphExec).nodes)
+      node();
   });
 }

@@ -1,9 +1,10 @@
 // A stand-in for libamdhip64, whose GPUs are emulators.
 //
 // It is compiled against HIP's own header, and is stricter than HIP: work stays
-// queued until something waits for it, every handle belongs to one device that
-// must be current, and a misuse aborts with a message. So does any call after
-// its static destructors, and before version 7 a kernel's stray access.
+// queued until something waits for that very work, every handle belongs to one
+// device that must be current, and a misuse aborts with a message. So does any
+// call after its static destructors, and before version 7 a kernel's stray
+// access.
 //
 //   HIP_STAND_IN_DEVICES   architecture names, with commas between them
 //   HIP_STAND_IN_VERSION   what hipRuntimeGetVersion gives
@@ -18,6 +19,9 @@ extern "C" {
 
 /// The stream that the latest work was queued on.
 [[gnu::visibility("default")]] void *standInLatestStream();
+
+/// How often the calling thread has called `function`.
+[[gnu::visibility("default")]] int standInCountCalls(const char *function);
 
 /// Makes the next call of `function` give `error` and do nothing.
 [[gnu::visibility("default")]] void standInFailOnce(const char *function,

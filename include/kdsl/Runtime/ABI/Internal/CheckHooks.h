@@ -51,6 +51,11 @@ struct Hooks {
 
   // Stored kernels know the places above, so a new hook goes last.
   void (*negativePower)(Hooks *, Word site, Word item);
+  /// For a computed index that counts from the end.
+  void (*negativeIndex)(Hooks *, Word site, Word item, Word axis,
+                        int64_t index);
+  /// After a grid barrier, and before its `depart`.
+  void (*passGrid)(Hooks *, Word wave);
 };
 
 } // namespace kdsl::check

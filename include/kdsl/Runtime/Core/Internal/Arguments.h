@@ -45,6 +45,8 @@ public:
 
   /// Throws if there are more than `capacity`.
   std::span<const std::byte> bytes() const;
+  /// Where each parameter starts.
+  std::span<const uint16_t> offsets() const { return {starts.data(), count}; }
 
 private:
   /// `size` is a power of two, and also the alignment.
@@ -56,7 +58,8 @@ private:
 
   const std::string &kernel;
   std::string reason;
-  size_t used = 0;
+  size_t used = 0, count = 0;
+  std::array<uint16_t, capacity> starts;
   alignas(16) std::array<std::byte, capacity> storage;
 };
 

@@ -18,6 +18,7 @@ class KDSL_API Executable {
 public:
   /// `image` must outlive the executable.
   Executable(DeviceState &device, const KernelImage &image);
+  ~Executable();
 
   const DeviceState &device() const { return *owner; }
   const KernelImage &image() const { return source; }
@@ -25,13 +26,27 @@ public:
   /// Checks and converts the arguments, checks the shape, and queues the
   /// kernel. `slots` hold one argument for each parameter.
   void launch(const LaunchConfig &config, std::span<const Slot> slots) const;
+  /// Like `launch`, but hands the request to `sink`, and leaves assertions to
+  /// the device's AssertionTable. The caller tells the arrays of their use.
+  /// False, with nothing done, if the launch takes more than a request.
+  using Sink = std::function<void(LoadedKernel &, const LaunchRequest &)>;
+  bool describe(const LaunchConfig &config, std::span<const Slot> slots,
+                const Sink &sink) const;
   /// Makes the same checks, but allows placeholders and queues nothing.
   void validate(const LaunchConfig &config, std::span<const Slot> slots) const;
+  /// How many groups like those of `config` the device can run at once.
+  int64_t maxGroups(const LaunchConfig &config) const;
 
 private:
+  /// Whether there is anything to run. Throws if the device cannot run it.
+  bool checkLaunch(const LaunchConfig &config) const;
+  void checkSharedBytes(const LaunchConfig &config) const;
+  LaunchRequest requestFor(const LaunchConfig &config) const;
+  /// Adds the parameters that the source does not name.
+  LaunchRequest complete(const LaunchConfig &config, ArgumentPacker &packer,
+                         DeviceAddress reports, DeviceAddress gridState) const;
   void packParameters(std::span<const Slot> slots,
                       ArgumentPacker &packer) const;
-  /// Adds the parameters that the source does not name, and calls the driver.
   void submit(const LaunchConfig &config, ArgumentPacker &packer) const;
 
   std::shared_ptr<DeviceState> owner;

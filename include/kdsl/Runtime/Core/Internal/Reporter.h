@@ -39,6 +39,10 @@ private:
   Allocation spare;
 };
 
+/// The error for the failed assertion in a report buffer's `words`.
+Error describeAssertion(std::span<const ReportSite> sites,
+                        const std::vector<uint64_t> &words, unsigned rank);
+
 /// The error for `fault`, which reads like that of a failed assertion.
 Error describeFault(const IndexFault &fault, std::span<const ReportSite> sites,
                     unsigned rank);

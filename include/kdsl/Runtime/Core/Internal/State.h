@@ -4,6 +4,7 @@
 #define KDSL_RUNTIME_CORE_INTERNAL_STATE_H
 
 #include "kdsl/Runtime/Core/Device.h"
+#include "kdsl/Runtime/Core/Internal/AssertionTable.h"
 #include "kdsl/Runtime/Core/Internal/Reporter.h"
 
 namespace kdsl::rt {
@@ -11,22 +12,31 @@ namespace kdsl::rt {
 struct StreamState {
   DeviceState &device;
   StreamHandle handle = nullptr;
+  StreamId id = defaultStreamId;
   /// Whether it is the host's, which may destroy it at any time.
   bool isWrapped = false;
 };
 
 /// Everything made on a device holds a reference to this.
-struct DeviceState : std::enable_shared_from_this<DeviceState> {
+struct KDSL_API DeviceState : std::enable_shared_from_this<DeviceState> {
   explicit DeviceState(std::unique_ptr<Driver> driver)
       : driver(std::move(driver)), info(this->driver->info()) {}
+  ~DeviceState() { reaper.stop(); }
 
-  /// The handle of `stream`, which must belong to this device.
-  StreamHandle handleOf(const OptionalStream &stream) const;
+  /// Refuses a stream of another device.
+  const StreamState &resolve(const OptionalStream &stream) const;
+  /// Blocks, and throws if any work has failed.
+  void waitFor(const StreamState &stream);
 
   const std::unique_ptr<Driver> driver;
   const DeviceInfo &info;
+  const bool isAsynchronous = driver->isAsynchronous();
   StreamState defaultStream{*this};
   Reporter reporter{*driver};
+  AssertionTable assertions{*driver};
+  Reaper reaper{*driver};
+  MemoryPool pool{*driver, reaper};
+  std::atomic<CheckOptions> checkOptions;
 };
 
 struct EventState {
@@ -34,11 +44,45 @@ struct EventState {
   EventHandle handle;
 };
 
-struct BufferState {
+/// Memory, and the streams that have used it. It goes back to the pool or to
+/// its owner in their order.
+class KDSL_API BufferState {
+public:
+  enum class Kind { Owned, Wrapped, Placeholder };
+
+  BufferState(DeviceState &device, Kind kind)
+      : device(device), kind(kind), keepAlive(device.shared_from_this()) {}
+  ~BufferState();
+
+  /// Comes before any work on `stream` that uses the memory. Holds that work
+  /// back until the memory's last array is done with it.
+  void useOn(const OptionalStream &stream);
+  /// Comes before other code gets the address, and may use it on any stream.
+  void expose();
+  /// Promises that `stream` alone has used the memory, and will outlive it.
+  void confineTo(const Stream &stream);
+
   DeviceState &device;
-  /// What to release; 0 for an empty buffer.
-  DeviceAddress address;
-  bool isPlaceholder = false;
+  const Kind kind;
+  /// Of owned memory, unless it is empty.
+  Block block;
+  /// Of wrapped memory.
+  std::shared_ptr<const void> owner;
+  /// Under the checker, a byte for each of `block`: whether it was written.
+  std::unique_ptr<std::byte, void (*)(void *)> written{nullptr, std::free};
+
+private:
+  void follow(const StreamState &stream);
+  void giveBack();
+
+  std::shared_ptr<DeviceState> keepAlive;
+  /// A launch on the same stream as the last one takes no lock.
+  std::atomic<StreamId> latest = noStream;
+  std::mutex mutex;
+  /// But for the default stream.
+  std::vector<std::weak_ptr<StreamState>> streams;
+  /// Whether there may be work on a stream that can no longer be asked.
+  bool isUntracked = false;
 };
 
 /// Shares `state`. The last reference calls `release` on it, and only then lets
@@ -62,6 +106,10 @@ struct Access {
   template <typename Handle>
   static auto &stateOf(const Handle &handle) {
     return *handle.state;
+  }
+  template <typename Handle>
+  static auto &share(const Handle &handle) {
+    return handle.state;
   }
   template <typename Handle, typename... Parts>
   static Handle make(Parts... parts) {

@@ -7,8 +7,11 @@
 
 namespace kdsl::rt {
 
-/// What the CPU's driver throws when a bounds check has ended a launch.
+/// What the CPU's driver throws when a bounds check or a deadlock has ended a
+/// launch.
 struct IndexFault : std::exception {
+  /// Whether the site is a loop that can never end.
+  bool isDeadlock = false;
   /// Among the kernel's report sites.
   uint64_t site = 0;
   int64_t index = 0, extent = 0;
