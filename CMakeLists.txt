@@ -6,6 +6,7 @@ set(KDSL_LLVM_VERSION 22)
 set(KDSL_LIBRARY_SUFFIX .so.${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 option(KDSL_BUILD_TESTS "Build the tests, examples and benchmarks" ON)
+option(KDSL_PYTHON "Build the Python package, for Python_EXECUTABLE" OFF)
 option(KDSL_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/AddKernels.cmake)
@@ -36,6 +37,9 @@ add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools)
 include(Install)
+if(KDSL_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(KDSL_BUILD_TESTS)
   enable_testing()

@@ -32,22 +32,28 @@ install(DIRECTORY docs examples kernels-dsl DESTINATION ${docs}
 # AMD's math functions may be passed on, so that no ROCm is needed to compile.
 find_file(KDSL_OCML ocml.bc PATH_SUFFIXES amdgcn/bitcode
           PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} /opt/rocm)
-if(KDSL_OCML)
-  install(FILES ${KDSL_OCML} DESTINATION lib/kdsl RENAME ocml.bc)
-endif()
 
 # The terms of what is linked in or passed on, as the distribution gives them.
 set(KDSL_NOTICES
     /usr/share/doc/llvm-${KDSL_LLVM_VERSION}-dev/copyright=LLVM.txt
     /usr/share/common-licenses/Apache-2.0=Apache-2.0.txt
     /usr/share/doc/libcli11-dev/copyright=CLI11.txt
+    /usr/share/doc/libzstd-dev/copyright=zstd.txt
     /usr/share/doc/rocm-device-libs/copyright=ROCm-Device-Libs.txt
     CACHE STRING "The licences to install, each as FILE=NAME")
-foreach(notice IN LISTS KDSL_NOTICES)
-  string(REGEX MATCH "(.*)=(.*)" notice ${notice})
-  file(REAL_PATH ${CMAKE_MATCH_1} file)
-  install(FILES ${file} DESTINATION ${docs}/third-party RENAME ${CMAKE_MATCH_2})
-endforeach()
+
+# Further arguments go to `install`.
+function(kdsl_install_third_party libraries notices)
+  if(KDSL_OCML)
+    install(FILES ${KDSL_OCML} DESTINATION ${libraries}/kdsl RENAME ocml.bc ${ARGN})
+  endif()
+  foreach(notice IN LISTS KDSL_NOTICES)
+    string(REGEX MATCH "(.*)=(.*)" notice ${notice})
+    file(REAL_PATH ${CMAKE_MATCH_1} file)
+    install(FILES ${file} DESTINATION ${notices} RENAME ${CMAKE_MATCH_2} ${ARGN})
+  endforeach()
+endfunction()
+kdsl_install_third_party(lib ${docs}/third-party)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_STRIP_FILES ON)

@@ -15,7 +15,8 @@ set(KDSL_LLVM_BIN ${KDSL_LLVM_PREFIX}/bin)
 
 find_package(Threads REQUIRED)
 find_library(KDSL_ZLIB z REQUIRED)
-find_library(KDSL_ZSTD zstd REQUIRED)
+# The archive, so that a wheel needs nothing beyond what every Linux has.
+find_library(KDSL_ZSTD NAMES libzstd.a zstd REQUIRED)
 
 add_library(kdsl_llvm_headers INTERFACE)
 target_include_directories(kdsl_llvm_headers SYSTEM
@@ -31,7 +32,7 @@ target_link_libraries(kdsl_llvm_archives INTERFACE
   ${archives} ${KDSL_ZLIB} ${KDSL_ZSTD} Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(kdsl_llvm_archives INTERFACE
   -B${KDSL_LLVM_BIN} -fuse-ld=lld
-  LINKER:--gc-sections,--as-needed,--exclude-libs,ALL,-z,pack-relative-relocs)
+  LINKER:--gc-sections,--as-needed,--exclude-libs,ALL)
 
 # Runs mlir-tblgen on `input`; the remaining arguments choose the generator.
 function(kdsl_tablegen input output)

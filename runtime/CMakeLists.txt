@@ -51,6 +51,7 @@ kdsl_add_component(runtime PCH std SOURCES
   IO/Npy.cpp
   Support/Error.cpp
   Support/Files.cpp
+  Support/Interruption.cpp
   Support/SharedLibrary.cpp
   Support/Version.cpp)
 set_property(SOURCE Support/Version.cpp PROPERTY COMPILE_DEFINITIONS

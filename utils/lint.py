@@ -141,9 +141,16 @@ def lint_python(files: Sequence[Path], cache: Path) -> bool:
         run(*tool, "ruff", "format", "--no-cache", "--diff", *files),
         run(*tool, "ruff", "check", "--no-cache", *files),
     ]
-    if typed := [file for file in files if not file.is_relative_to(ROOT / "test")]:
-        options = ("--strict", "--cache-dir", cache / "mypy")
-        results.append(run(*tool, "mypy", *options, *typed))
+    # The package is checked where it is whole, with the stubs of its binding.
+    os.environ["MYPYPATH"] = str(ROOT / "build/python")
+    mypy = (*tool, "mypy", "--strict", "--cache-dir", cache / "mypy")
+    folders = {file.relative_to(ROOT).parts[0] for file in files}
+    if "python" in folders:
+        results.append(run(*mypy, "--package", "kdsl"))
+    if typed := [
+        f for f in files if f.relative_to(ROOT).parts[0] not in ("python", "test")
+    ]:
+        results.append(run(*mypy, *typed))
     return all(results)
 
 

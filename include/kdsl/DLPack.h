@@ -20,6 +20,8 @@ namespace dlpack {
 template <typename Managed>
 concept Versioned = requires(Managed managed) { managed.version.major; };
 
+inline constexpr uint64_t readOnlyFlag = 1;
+
 [[noreturn]] inline void refuse(const std::string &message) {
   throw Error(Error::Kind::Argument, message);
 }
@@ -98,10 +100,13 @@ AnyArray fromDLPack(Managed *managed) {
     if (self->deleter)
       self->deleter(self);
   });
-  if constexpr (dlpack::Versioned<Managed>)
+  if constexpr (dlpack::Versioned<Managed>) {
     if (managed->version.major != 1)
       dlpack::refuse("the tensor is of DLPack " +
                      std::to_string(managed->version.major) + ", not 1");
+    if (managed->flags & dlpack::readOnlyFlag)
+      return fromDLPack(managed->dl_tensor, std::move(owner)).readOnly();
+  }
   return fromDLPack(managed->dl_tensor, std::move(owner));
 }
 
@@ -111,6 +116,8 @@ template <typename Managed = DLManagedTensor>
 Managed *toDLPack(const AnyArray &array) {
   if (!array.element().isScalar())
     dlpack::refuse("DLPack has no type for " + array.element().str());
+  if (array.isReadOnly() && !dlpack::Versioned<Managed>)
+    dlpack::refuse("DLPack before 1.0 cannot say that an array is read-only");
   struct Exported {
     AnyArray array;
     Shape shape, strides;
@@ -127,8 +134,10 @@ Managed *toDLPack(const AnyArray &array) {
                        &exported->shape[0],
                        &exported->strides[0],
                        0};
-  if constexpr (dlpack::Versioned<Managed>)
+  if constexpr (dlpack::Versioned<Managed>) {
     managed.version = {1, 0};
+    managed.flags = array.isReadOnly() ? dlpack::readOnlyFlag : 0;
+  }
   managed.manager_ctx = exported.release();
   managed.deleter = [](Managed *self) {
     delete static_cast<Exported *>(self->manager_ctx);

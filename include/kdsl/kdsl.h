@@ -26,6 +26,7 @@
 #include "kdsl/Algorithms/Primitives/Transpose.h"
 #include "kdsl/Algorithms/Sort/Sort.h"
 #include "kdsl/Algorithms/Stats/Kde.h"
+#include "kdsl/Frontend/Sources/HostObject.h"
 #include "kdsl/JIT/DiskCache.h"
 #include "kdsl/JIT/Module.h"
 #include "kdsl/Plan/PlanBuilder.h"
@@ -37,5 +38,6 @@
 #include "kdsl/Runtime/IO/ArrayText.h"
 #include "kdsl/Runtime/IO/Npy.h"
 #include "kdsl/Runtime/Support/Files.h"
+#include "kdsl/Runtime/Support/Interruption.h"
 
 #endif // KDSL_KDSL_H

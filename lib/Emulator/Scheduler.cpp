@@ -2,6 +2,7 @@
 
 #include "Checks/Monitor.h"
 #include "kdsl/Emulator/KernelFault.h"
+#include "kdsl/Runtime/Support/Interruption.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -220,6 +221,7 @@ LaunchFigures Scheduler::run(Memory &memory) {
 
   auto isStuck = [&](Resident *one) { return one->loops.isStuck(changes); };
   while (!residents.empty()) {
+    Interruption::check();
     Resident &resident = *residents[random() % residents.size()];
     if (!isStuck(&resident)) {
       runRound(resident);

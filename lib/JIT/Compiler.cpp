@@ -60,9 +60,14 @@ describeParameters(const KernelDefinition &kernel, std::span<const Type> types,
   auto pointer = pointers.begin();
   std::vector<KernelImage::Parameter> parameters;
   for (auto [parameter, type] : llvm::zip_equal(kernel.parameters, types)) {
-    parameters.push_back({parameter.name, type});
-    for (size_t left = countArrays(type); left; --left, ++pointer)
-      parameters.back().written |= written.test(pointer->getArgNumber());
+    KernelImage::Parameter &made =
+        parameters.emplace_back(parameter.name, type);
+    for (size_t i = 0, count = countArrays(type); i < count; ++i, ++pointer) {
+      bool isWritten = written.test(pointer->getArgNumber());
+      made.written |= isWritten;
+      if (!isWritten && count > 1 && i < 64)
+        made.onlyRead |= uint64_t(1) << i;
+    }
   }
   return parameters;
 }

@@ -63,6 +63,10 @@ void Call::add(const Constant &constant) {
         } else if constexpr (std::same_as<T, Constant::Call>) {
           addList(value.items);
           addList(value.keywords);
+        } else if constexpr (std::same_as<T,
+                                          std::shared_ptr<const HostObject>>) {
+          add(reinterpret_cast<uintptr_t>(value.get()));
+          objects.push_back(value);
         } else {
           add(value);
         }
@@ -143,6 +147,7 @@ struct Call::Entry {
   std::optional<AnyArray> result;
   /// Of tables that the plan holds, such as twiddle factors.
   size_t bytes = 0;
+  std::vector<std::shared_ptr<const HostObject>> objects;
 };
 
 /// The plans of the latest calls. They hold no temporaries.
@@ -230,7 +235,7 @@ Call::build(const std::function<void(CallBuilder &)> &plan,
     bytes += table.size();
   return std::make_shared<Entry>(std::move(ownKey), std::move(ownModules),
                                  steps.device(), Plan(std::move(state)),
-                                 steps.made, bytes);
+                                 steps.made, bytes, objects);
 }
 
 std::optional<AnyArray>

@@ -77,6 +77,8 @@ bool Plan::State::Run::record(rt::Graph &graph) {
         graph.addLaunch(kernel, request);
       });
     Buffer memory = bindings.bind(std::get<Buffer>(step));
+    if (memory.isReadOnly())
+      return false;
     graph.addClear(memory.address(), memory.size());
     return true;
   });
@@ -108,7 +110,7 @@ bool Plan::State::Run::replay(Replays &replays) {
   for (uint64_t *words = scalars.data();
        const Bindings::Value &value : bindings.all()) {
     if (const auto *buffer = std::get_if<Buffer>(&value))
-      key.push_back(buffer->address());
+      key.insert(key.end(), {buffer->address(), buffer->isReadOnly()});
     else if (const auto *slot = std::get_if<detail::Slot>(&value))
       std::memcpy(words, slot->bytes, sizeOf(slot->scalar));
     words += 2;

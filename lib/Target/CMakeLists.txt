@@ -13,6 +13,7 @@ kdsl_add_component(target PCH mlir SOURCES
   GPU/LaneAnalysis.cpp
   LLVM/LLVMCompiler.cpp
   LLVM/Linker.cpp
+  LLVM/OldGlibc.cpp
   LLVM/Optimizer.cpp
   LLVM/PassBudget.cpp
   NVPTX/NVPTX.cpp

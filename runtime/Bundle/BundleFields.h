@@ -55,8 +55,8 @@ void listFields(Is<KernelImage> auto &image, auto &field) {
 }
 
 void listFields(Is<KernelImage::Parameter> auto &parameter, auto &field) {
-  auto &[name, type, written] = parameter;
-  field(1, name)(2, type)(3, written);
+  auto &[name, type, written, onlyRead] = parameter;
+  field(1, name)(2, type)(3, written)(firstOptionalField, onlyRead);
 }
 
 void listFields(Is<TypeFields> auto &type, auto &field) {

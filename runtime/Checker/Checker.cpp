@@ -2,8 +2,10 @@
 
 #include "Checker.h"
 
+#include "../Support/Escape.h"
 #include "Findings.h"
 #include "History.h"
+
 #include "kdsl/Runtime/Support/Failure.h"
 
 #include <algorithm>
@@ -31,6 +33,7 @@ private:
   /// `method` as a hook, which lets no exception into the kernel's frames.
   template <auto method, typename... Arguments>
   static void hook(Hooks *hooks, Arguments... arguments) noexcept {
+    rt::Escape::Shield shield;
     auto &self = *static_cast<Checker *>(hooks);
     try {
       if (self.launch.hasGridBarrier)

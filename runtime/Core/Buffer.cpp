@@ -26,7 +26,10 @@ Buffer Buffer::slice(size_t offset, size_t size) const {
   if (offset > length || size > length - offset)
     refuse(size, " bytes at offset ", offset, " do not fit in a buffer of ",
            length);
-  return {state, size ? start + offset : 0, size};
+  Buffer part = *this;
+  part.start = size ? start + offset : 0;
+  part.length = size;
+  return part;
 }
 
 /// The stream's handle, once work on it may use `buffer`.
@@ -35,6 +38,13 @@ static StreamHandle beginUse(const Buffer &buffer,
   requireMemory(buffer);
   Access::stateOf(buffer).useOn(stream);
   return deviceOf(buffer).resolve(stream).handle;
+}
+
+static StreamHandle beginWrite(const Buffer &buffer,
+                               const OptionalStream &stream) {
+  if (buffer.isReadOnly())
+    refuse("cannot write to a read-only array");
+  return beginUse(buffer, stream);
 }
 
 /// The checker's marks for `buffer`, or null.
@@ -60,7 +70,7 @@ void Buffer::readAsync(std::span<std::byte> to,
 
 void Buffer::writeAsync(std::span<const std::byte> from,
                         const OptionalStream &stream) const {
-  StreamHandle handle = beginUse(*this, stream);
+  StreamHandle handle = beginWrite(*this, stream);
   requireSameSize(from.size(), length);
   markWritten(*this);
   if (length)
@@ -90,7 +100,7 @@ void Buffer::copyFrom(const Buffer &from, const OptionalStream &stream) const {
   if (from.start < start + length && start < from.start + length)
     refuse("cannot copy between buffers that overlap");
   beginUse(from, stream);
-  StreamHandle handle = beginUse(*this, stream);
+  StreamHandle handle = beginWrite(*this, stream);
   if (marksOf(*this) && marksOf(from))
     std::memcpy(marksOf(*this), marksOf(from), length);
   else
@@ -100,7 +110,7 @@ void Buffer::copyFrom(const Buffer &from, const OptionalStream &stream) const {
 }
 
 void Buffer::fill(uint8_t value, const OptionalStream &stream) const {
-  StreamHandle handle = beginUse(*this, stream);
+  StreamHandle handle = beginWrite(*this, stream);
   markWritten(*this);
   if (length)
     state->device.driver->fill(start, value, length, handle);

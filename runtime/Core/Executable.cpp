@@ -119,9 +119,14 @@ void Executable::packParameters(std::span<const Slot> slots,
   const Slot *slot = slots.data();
   for (const KernelImage::Parameter &parameter : source.parameters) {
     packer.add(parameter.name, parameter.type, slot);
+    unsigned arrays = 0;
     for (const Slot *end = skipArgument(slot); slot != end; ++slot) {
       if (slot->kind != Type::Kind::Array)
         continue;
+      if (parameter.writes(arrays++) && slot->array->isReadOnly())
+        refuse("argument '", parameter.name, "' of kernel '",
+               source.launch.symbol,
+               "' is read-only, but the kernel writes to it");
       const DeviceState &home = deviceOf(slot->array->buffer());
       if (&home != owner.get())
         refuse("argument '", parameter.name, "' of kernel '",

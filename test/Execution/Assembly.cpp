@@ -26,7 +26,8 @@ def test(out):
 )")[{1, 70}](out);
   expectEach(out, [](int64_t position) {
     int64_t i = position / 3;
-    return std::array<int64_t, 3>{uint32_t(i * 0x01234567) >> 4 & 511, i * i * i, i << 41}[position % 3];
+    return std::array<int64_t, 3>{uint32_t(i * 0x01234567) >> 4 & 511,
+                                  i * i * i, i << 41}[position % 3];
   });
 }
 
@@ -35,7 +36,8 @@ TEST(Assembly, AnotherTargetIsAnError) {
 @kernel
 def test(out):
     out[0] = kdsl.asm("sm_70", "mov.u32 $0, 1;", int32)
-)", {"this assembly is for 'sm_70'", "kdsl.chip.name"});
+)",
+                {"this assembly is for 'sm_70'", "kdsl.chip.name"});
 }
 
 } // namespace

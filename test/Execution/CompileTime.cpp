@@ -355,8 +355,6 @@ def test(out):
     out[0] = factorial(out[0])
 )",
                 {"recurs"});
-  expectRefused("@kernel\ndef test(out):\n    raise ValueError()",
-                {"exceptions"});
   expectRefused("@kernel\ndef test(out):\n    values = [out[0]]", {"list"});
   expectRefused("SIZE = kdsl.WAVE_SIZE", {"kernel"});
 }

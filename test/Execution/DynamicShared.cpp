@@ -22,14 +22,15 @@ def test(x, sizes):
         x[i] = room[-1 - i] + other[i % FIXED] - i % FIXED
     if t == 0:
         sizes[0], sizes[1] = room.size, kdsl.shared.dynamic(int16).size
-)", "FIXED", std::to_string(fixed)));
+)",
+                            "FIXED", std::to_string(fixed)));
 }
 
 void expectReversal(const Kernel &kernel, int64_t bytes) {
   int64_t count = bytes / 8;
   AnyArray x = iota(Int64, count + 2), sizes = filled(Int64, 2);
   kernel[{1, 64, {}, uint64_t(bytes)}](x, sizes);
-  expectValues(sizes, {count, bytes / 2});
+  expectValues(sizes, {Number(count), Number(bytes / 2)});
   expectEach(x, [&](int64_t i) { return i < count ? count - 1 - i : i; });
 }
 
@@ -43,7 +44,8 @@ TEST(DynamicShared, FillsAllThatLargeArraysLeave) {
   int64_t room = device().info().sharedBytesPerGroup - 50'016;
   Kernel kernel = reverser(12'501);
   expectReversal(kernel, room);
-  expectError(Error::Kind::Launch, {"bytes of shared memory", "is " + std::to_string(room)},
+  expectError(Error::Kind::Launch,
+              {"bytes of shared memory", "is " + std::to_string(room)},
               [&] { expectReversal(kernel, room + 1); });
 }
 
@@ -72,8 +74,12 @@ import kdsl
 def test():
     room = kdsl.shared.dynamic(kdsl.int32)
     room[kdsl.local_id(0)] = 1
-)", {.boundsChecks = true}).kernel();
-  expectError(device().info().checks ? Error::Kind::Check : Error::Kind::Assertion, {":7:", "'room', whose extent is 3"},
+)",
+                                     {.boundsChecks = true})
+                      .kernel();
+  expectError(device().info().checks ? Error::Kind::Check
+                                     : Error::Kind::Assertion,
+              {":7:", "'room', whose extent is 3"},
               [&] { kernel[{1, 4, device(), 15}](); });
 }
 

@@ -5,7 +5,8 @@
 namespace kdsl::test {
 namespace {
 
-/// Each round, an item adds its neighbour's number in the next group to its own.
+/// Each round, an item adds its neighbour's number in the next group to its
+/// own.
 constexpr const char *relay = R"(
 @kernel
 def test(x, rounds):
@@ -17,13 +18,16 @@ def test(x, rounds):
         kdsl.grid_barrier()
 )";
 
-void expectRelay(const Kernel &kernel, int64_t groups, int64_t items, int rounds) {
+void expectRelay(const Kernel &kernel, int64_t groups, int64_t items,
+                 int rounds) {
   int64_t n = groups * items;
   AnyArray x = iota(Int32, n);
   kernel[{groups, items}](x, rounds);
   Numbers expected = tabulate(n, std::identity());
   while (rounds--)
-    expected = tabulate(n, [&](int64_t i) { return int64_t(expected[i] + expected[(i + items + 1) % n]) % 1009; });
+    expected = tabulate(n, [&](int64_t i) {
+      return int64_t(expected[i] + expected[(i + items + 1) % n]) % 1009;
+    });
   expectValues(x, expected);
 }
 
@@ -39,7 +43,8 @@ TEST(GridBarriers, TheLargestGridRunsAndALargerIsRefused) {
   int64_t most = kernel[{1, 64}].maxGroups(x, 1);
   ASSERT_GE(most, device().info().computeUnits);
   expectRelay(kernel, most, 64, 3);
-  expectError(Error::Kind::Launch, {"has a grid barrier", "can run only"}, [&] { expectRelay(kernel, 2 * most + 1, 64, 1); });
+  expectError(Error::Kind::Launch, {"has a grid barrier", "can run only"},
+              [&] { expectRelay(kernel, 2 * most + 1, 64, 1); });
 }
 
 TEST(GridBarriers, ItemsThatHaveReturnedDoNotCount) {
@@ -60,7 +65,8 @@ def test(cells, out):
 )"))[{{2, 2}, 100}](cells, out);
     expectEach(out, [](int64_t i) {
       int64_t sum = 0, first = (i + 100) % 400 / 5 * 5;
-      for (int64_t turn = 0; turn < i % 5 && i / 100 != 2 && first / 100 != 2; ++turn)
+      for (int64_t turn = 0; turn < i % 5 && i / 100 != 2 && first / 100 != 2;
+           ++turn)
         sum += first + turn + 1;
       return sum;
     });
@@ -78,7 +84,9 @@ def test(out):
     for _ in range(g):
         kdsl.grid_barrier()
     out[kdsl.global_id(0)] = ours[39 - t] + mine[t % 2]
-)", 4, 40), [](int64_t i) { return i / 40 * 1100 + 39 - i % 40; });
+)",
+                 4, 40),
+             [](int64_t i) { return i / 40 * 1100 + 39 - i % 40; });
 }
 
 TEST(GridBarriers, AFailedAssertionLetsTheOthersEnd) {
@@ -89,7 +97,8 @@ def test(out):
     assert kdsl.global_id(0) != 77
     kdsl.grid_barrier()
     out[kdsl.global_id(0)] = 1
-)", 3, 64);
+)",
+        3, 64);
   });
 }
 

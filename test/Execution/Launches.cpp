@@ -6,7 +6,9 @@ namespace kdsl::test {
 namespace {
 
 TEST(Launches, ForallCoversTheItemsInGroupsThatTheKernelTakes) {
-  for (auto [options, size] : {std::pair("", 256), {"max_group_size=100", 100}, {"group_size=512", 512}}) {
+  for (auto [options, size] : {std::pair("", 256),
+                               {"max_group_size=100", 100},
+                               {"group_size=512", 512}}) {
     Kernel kernel = compile("@kdsl.kernel(" + std::string(options) + R"()
 def test(out):
     if kdsl.global_id(0) < out.size:
@@ -17,7 +19,8 @@ def test(out):
       kernel.forall(n)(out);
       expectValues(out, Numbers(n, 1000 * size + (n + size - 1) / size));
     }
-    expectError(Error::Kind::Launch, {"the size -1"}, [&] { kernel.forall(-1)(filled(Int64, 1)); });
+    expectError(Error::Kind::Launch, {"the size -1"},
+                [&] { kernel.forall(-1)(filled(Int64, 1)); });
   }
 }
 
@@ -41,9 +44,12 @@ def test(out, bias, pair):
 
 TEST(Launches, NoneIsNoArray) {
   const char *source = "@kernel\ndef test(x):\n    x[0] = 1\n";
-  expectError(Error::Kind::Source, {"cannot", "None"}, [&] { compile(source)[{1, 1, device()}](std::nullopt); });
-  expectError(Error::Kind::Argument, {"must be int32[:], not None"},
-              [&] { compile(replaceAll(source, "(x)", "(x: int32[:])"))[{1, 1, device()}](std::nullopt); });
+  expectError(Error::Kind::Source, {"cannot", "None"},
+              [&] { compile(source)[{1, 1, device()}](std::nullopt); });
+  expectError(Error::Kind::Argument, {"must be int32[:], not None"}, [&] {
+    compile(replaceAll(source, "(x)", "(x: int32[:])"))[{1, 1, device()}](
+        std::nullopt);
+  });
 }
 
 } // namespace

@@ -7,10 +7,12 @@ namespace {
 
 /// `body` must add 1 to `v[i % 3]` under `lock[i % 3]`, and leave the old value
 /// in `seen`.
-void expectExclusion(const std::string &body, const char *decorator = "@kernel") {
+void expectExclusion(const std::string &body,
+                     const char *decorator = "@kernel") {
   SCOPED_TRACE(body);
   constexpr int64_t groups = 3, items = 71, n = groups * items;
-  AnyArray lock = filled(Int32, 3), next = filled(Int32, 3), v = filled(Int32, 3), turns = filled(Int32, {3, n / 3});
+  AnyArray lock = filled(Int32, 3), next = filled(Int32, 3),
+           v = filled(Int32, 3), turns = filled(Int32, {3, n / 3});
   compile(R"(
 @device
 def acquire(lock, k):
@@ -26,10 +28,12 @@ def count(v, k):
     v[k] += 1
     return v[k] - 1
 
-)" + std::string(decorator) + R"(
+)" + std::string(decorator) +
+          R"(
 def test(lock, next, v, turns):
     i = kdsl.global_id(0)
-    k = i % 3)" + body + R"(
+    k = i % 3)" +
+          body + R"(
     kdsl.barrier()
     kdsl.atomic.add(turns, (k, seen), 1)
 )")[{groups, items}](lock, next, v, turns);
@@ -51,11 +55,13 @@ def test(lock, v):
 }
 
 TEST(Locks, InDeviceFunctionsAtEachWaveSize) {
-  for (const char *decorator : {"@kdsl.kernel(wave_size=32)", "@kdsl.kernel(wave_size=64)"})
+  for (const char *decorator :
+       {"@kdsl.kernel(wave_size=32)", "@kdsl.kernel(wave_size=64)"})
     expectExclusion(R"(
     acquire(lock, k)
     seen = count(v, k)
-    release(lock, k))", decorator);
+    release(lock, k))",
+                    decorator);
 }
 
 TEST(Locks, ReleasedInsideTheLoop) {
@@ -134,8 +140,10 @@ def test(total):
 
 void expectDeadlock(const std::string &body, Dim3 grid = 2) {
   SCOPED_TRACE(body);
-  Kernel kernel = compile("@kernel\ndef test(x):\n    i = kdsl.global_id(0)" + body);
-  expectError(Error::Kind::Device, {"deadlock", "<string>:"}, [&] { kernel[{grid, 40}](filled(Int32, 100)); });
+  Kernel kernel =
+      compile("@kernel\ndef test(x):\n    i = kdsl.global_id(0)" + body);
+  expectError(Error::Kind::Device, {"deadlock", "<string>:"},
+              [&] { kernel[{grid, 40}](filled(Int32, 100)); });
 }
 
 TEST(Deadlocks, AreReported) {
@@ -171,7 +179,8 @@ TEST(Deadlocks, AreReported) {
         kdsl.atomic.store(x, 0, 1)
     elif kdsl.group_id(0) + 1 < kdsl.num_groups(0):
         while kdsl.atomic.load(x, 0) == 0:
-            pass)", 10'000);
+            pass)",
+                 10'000);
 }
 
 TEST(Deadlocks, ALongWaitIsNone) {
@@ -194,7 +203,7 @@ def test(x, steps):
             pass
         kdsl.atomic.add(x, 2, 1)
 )")[{4, 1}](x, steps);
-  expectValues(x, {1, steps + 1, 3});
+  expectValues(x, {1, Number(steps + 1), 3});
 }
 
 } // namespace

@@ -12,9 +12,11 @@ static Number sumOf(const Input &input, const Axes &axes = {}) {
 TEST(Calls, TakeNewArraysAndScalarsEachTime) {
   std::vector<AnyArray> results;
   for (int i = 0; i < 6; ++i)
-    results.push_back(reduce(Input(filled(Int32, 5000, i)).then(Transform::scale(i + 1)), Operation::sum()));
+    results.push_back(
+        reduce(Input(filled(Int32, 5000, i)).then(Transform::scale(i + 1)),
+               Operation::sum()));
   for (int i = 0; i < 6; ++i)
-    expectValues(results[i], {5000 * i * (i + 1)});
+    expectValues(results[i], {Number(5000 * i * (i + 1))});
 }
 
 TEST(Calls, TellApartViewsOperationsAndOptions) {
@@ -37,7 +39,8 @@ TEST(Calls, TellApartViewsOperationsAndOptions) {
 TEST(Calls, TellApartFunctionsOfOneNameInTwoModules) {
   AnyArray x = iota(Int32, 4);
   for (int factor : {2, 3}) {
-    Module module = load("@device\ndef f(x):\n    return x * " + std::to_string(factor));
+    Module module =
+        load("@device\ndef f(x):\n    return x * " + std::to_string(factor));
     EXPECT_EQ(sumOf(Input(x).then({{module, "f"}})), 6 * factor);
   }
 }
@@ -45,7 +48,8 @@ TEST(Calls, TellApartFunctionsOfOneNameInTwoModules) {
 TEST(Calls, StillRefuseArraysThatOverlap) {
   AnyArray x = iota(Int32, 8), keys = x.slice(0, {0, 4});
   sortPairs(keys, x.slice(0, {4}), {.descending = true});
-  expectError(Error::Kind::Argument, {"overlap"}, [&] { sortPairs(keys, keys, {.descending = true}); });
+  expectError(Error::Kind::Argument, {"overlap"},
+              [&] { sortPairs(keys, keys, {.descending = true}); });
   expectValues(x, {3, 2, 1, 0, 7, 6, 5, 4});
 }
 
@@ -53,7 +57,8 @@ TEST(Calls, KeepNoArrayAlive) {
   auto owner = std::make_shared<AnyArray>(iota(Int32, 4));
   std::weak_ptr<AnyArray> watch = owner;
   auto *pointer = static_cast<int32_t *>(nativePointer(*owner));
-  EXPECT_EQ(sumOf(wrapArray(device(), pointer, 3, {}, std::exchange(owner, {}))), 3);
+  EXPECT_EQ(
+      sumOf(wrapArray(device(), pointer, 3, {}, std::exchange(owner, {}))), 3);
   device().wait();
   EXPECT_TRUE(watch.expired());
 }

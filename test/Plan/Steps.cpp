@@ -38,13 +38,19 @@ def mirror(x):
 TEST(Steps, FollowTheirArraysScalarsAndStreams) {
   Kernel apply = kernels().kernel("apply");
   PlanBuilder builder(device());
-  AnyArray x = builder.parameter<int32_t>("x", 2), y = builder.parameter<int32_t>("y", 2);
+  AnyArray x = builder.parameter<int32_t>("x", 2),
+           y = builder.parameter<int32_t>("y", 2);
   AnyArray between = builder.temporary(Int32, 2);
   Operand time = builder.scalar("time", Int32);
   builder.clear(between);
   builder.launch(apply, 1, 2, {between, y, Line{5, 1}, std::nullopt});
-  builder.launch(apply, 1, 2, {x, between, Line{3, 0}, time}, /*sharedBytes=*/8);
-  builder.launch(apply, 1, 2, {between, y, Operand::record(kdslNames(static_cast<Line *>(nullptr)), {2, time}), std::nullopt});
+  builder.launch(apply, 1, 2, {x, between, Line{3, 0}, time},
+                 /*sharedBytes=*/8);
+  builder.launch(
+      apply, 1, 2,
+      {between, y,
+       Operand::record(kdslNames(static_cast<Line *>(nullptr)), {2, time}),
+       std::nullopt});
   Plan step = builder.build();
 
   // More arrays than a plan keeps graphs for, and then just two.
@@ -63,7 +69,7 @@ TEST(Steps, FollowTheirArraysScalarsAndStreams) {
       value = (2 * ((3 * value + 2 + now) % 1009) + now) % 1009;
   }
   device().wait();
-  expectValues(states[from], {expected[0], expected[1]});
+  expectValues(states[from], {Number(expected[0]), Number(expected[1])});
 }
 
 TEST(Steps, AFailureIsThrownOnceByTheRunOrTheNextWait) {
@@ -72,7 +78,8 @@ TEST(Steps, AFailureIsThrownOnceByTheRunOrTheNextWait) {
   PlanBuilder builder(device());
   Operand most = builder.scalar("most", Int32);
   for (int i = 0; i < 2; ++i)
-    builder.launch(module.kernel("apply"), 1, 1, {x, x, Line{1, 1}, std::nullopt});
+    builder.launch(module.kernel("apply"), 1, 1,
+                   {x, x, Line{1, 1}, std::nullopt});
   builder.launch(module.kernel("limit"), 1, 1, {x, most});
   Plan step = builder.build();
   for (int i = 0; i < 5; ++i)
@@ -96,7 +103,8 @@ TEST(Steps, MayPrintAndHaveGridBarriers) {
   builder.launch(module.kernel("show"), 1, 1, {x});
   Plan step = builder.build();
   std::string printed;
-  device().setPrintOptions({.sink = [&](std::string_view text) { printed += text; }});
+  device().setPrintOptions(
+      {.sink = [&](std::string_view text) { printed += text; }});
   for (int i = 0; i < 5; ++i)
     step.run();
   device().setPrintOptions({});

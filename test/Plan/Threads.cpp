@@ -15,7 +15,8 @@ using Values = std::vector<int32_t>;
 /// `addSteps` works in place, as `reference` does on the host.
 static void expectShared(void (*addSteps)(PlanBuilder &, const AnyArray &),
                          void (*reference)(Values &)) {
-  bool isSlow = device().info().target.starts_with("gfx") || device().info().checks;
+  bool isSlow =
+      device().info().target.starts_with("gfx") || device().info().checks;
   int64_t count = isSlow ? 20'000 : 300'000;
   PlanBuilder builder(device());
   addSteps(builder, builder.parameter<int32_t>("x", count));

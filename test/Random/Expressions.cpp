@@ -24,7 +24,7 @@ Expr Generator::leaf(Spread spread) {
     int array = scope.readable[below(int(scope.readable.size()))];
     if (spread == Spread::Lanes || program.arrays[array].space != Array::Local)
       return respell(element(program, array,
-                     {index(program.arrays[array].shape[0], spread)}));
+                             {index(program.arrays[array].shape[0], spread)}));
   }
   // Later variables are likelier, so that results flow on.
   for (size_t i = scope.variables.size(); i--;)

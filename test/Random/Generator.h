@@ -126,7 +126,8 @@ private:
   /// The declaration of a shared array, which may be sized by the launch.
   std::optional<Statement> declareDynamic(const Array &array);
   /// The text of an update of `totals` under a spin lock.
-  std::string underLock(const std::string &operation, const Expr &where, const Expr &value);
+  std::string underLock(const std::string &operation, const Expr &where,
+                        const Expr &value);
   void addDefinitions();
 
   /// Spellings have their own dice, so that a seed keeps its meaning.

@@ -64,7 +64,11 @@ static std::vector<Array> launch(const kdsl::Device &device,
   try {
     kdsl::Module::fromString(program.source())
         .kernel()
-        .launch({program.groups, {program.blockX, program.blockY}, {}, program.sharedBytes}, arguments);
+        .launch({program.groups,
+                 {program.blockX, program.blockY},
+                 {},
+                 program.sharedBytes},
+                arguments);
   } catch (const kdsl::Error &error) {
     // These kernels divide by zero on purpose. The checker must find no more.
     if (error.kind() != kdsl::Error::Kind::Check ||
@@ -119,7 +123,8 @@ static std::string describe(uint64_t seed, const Program &program) {
   std::string text = "# seed " + std::to_string(seed) + ": grid " +
                      std::to_string(program.groups) + ", block " +
                      std::to_string(program.blockX) + "," +
-                     std::to_string(program.blockY) + ", shared " + std::to_string(program.sharedBytes);
+                     std::to_string(program.blockY) + ", shared " +
+                     std::to_string(program.sharedBytes);
   for (const Array &array : program.arrays)
     if (array.space == Array::Global)
       text += ", " + array.name + ": " + array.type.name();

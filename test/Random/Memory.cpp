@@ -47,9 +47,11 @@ static Statement declaration(const Array &array, const std::string &space) {
 
 int Generator::sharedArray(Block &block, const std::string &name, Type type) {
   int array = addArray(name, Array::Shared, type, {program.groupSize()});
-  block.push_back(declareDynamic(program.arrays[array]).value_or(declaration(program.arrays[array], scope.table == Table::Hsa
-                                                         ? "hsa.shared"
-                                                         : "kdsl.shared")));
+  block.push_back(
+      declareDynamic(program.arrays[array])
+          .value_or(declaration(program.arrays[array], scope.table == Table::Hsa
+                                                           ? "hsa.shared"
+                                                           : "kdsl.shared")));
   block.push_back(
       assign(element(program, array, {localItem}), leaf(Spread::Lanes)));
   return array;
@@ -96,8 +98,8 @@ void Generator::finishArrays() {
     if (array.space != Array::Global)
       continue;
     int size = array.shape[0] * (array.shape.size() > 1 ? array.shape[1] : 1);
-    bool output =
-        &array == &program.arrays[integers] || &array == &program.arrays[reals] || array.name == "locks";
+    bool output = &array == &program.arrays[integers] ||
+                  &array == &program.arrays[reals] || array.name == "locks";
     for (int i = 0; i < size; ++i)
       array.contents.push_back(output ? Number() : valueOf(array.type));
   }
@@ -114,7 +116,8 @@ void Generator::observe(Block &block, const Expr &value) {
 Statement Generator::barrier() {
   // Groups that have ended do not count, so any group may meet at any time.
   if (scope.table == Table::Native)
-    return {Statement::Nothing, spells(10) ? "kdsl.grid_barrier()" : "kdsl.barrier()"};
+    return {Statement::Nothing,
+            spells(10) ? "kdsl.grid_barrier()" : "kdsl.barrier()"};
   return {Statement::Nothing,
           pick({"hsa.barrier()", "hsa.barrier(hsa.CLK_LOCAL_MEM_FENCE)"})};
 }

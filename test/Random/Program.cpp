@@ -26,9 +26,11 @@ static std::string print(const Function &function, std::string parameters) {
 
 std::string Program::source() const {
   std::string text =
-      "import math\nfrom typing import NamedTuple\nimport numpy as np\nimport kdsl\nfrom numba import hsa\n"
+      "import math\nfrom typing import NamedTuple\nimport numpy as np\nimport "
+      "kdsl\nfrom numba import hsa\n"
       "from kdsl import int8, int16, int32, int64, float32\n"
-      "from kdsl import uint8, uint16, uint32, uint64, float64\n" + definitions;
+      "from kdsl import uint8, uint16, uint32, uint64, float64\n" +
+      definitions;
   for (const Function &function : functions)
     text += print(function, "");
   std::string names;

@@ -25,7 +25,8 @@ Expr Generator::respell(Expr leaf) {
   else if (spells(50))
     leaf.text = array.name + ".reshape(-1, 1).T[0, " + index + "]";
   else
-    leaf.text = array.name + ".view(uint" + std::to_string(array.type.bits) + ").view(" + type + ")[" + index + "]";
+    leaf.text = array.name + ".view(uint" + std::to_string(array.type.bits) +
+                ").view(" + type + ")[" + index + "]";
   return leaf;
 }
 
@@ -34,12 +35,17 @@ std::optional<Statement> Generator::declareDynamic(const Array &array) {
     return std::nullopt;
   int size = array.type.bits / 8, first = int(program.sharedBytes) / size;
   program.sharedBytes += uint64_t(array.shape[0] * size + 7) / 8 * 8;
-  return Statement{Statement::Nothing, array.name + " = kdsl.shared.dynamic(" + array.type.name() + ")[" +
-                       std::to_string(first) + ":" + std::to_string(first + array.shape[0]) + "]"};
+  return Statement{Statement::Nothing,
+                   array.name + " = kdsl.shared.dynamic(" + array.type.name() +
+                       ")[" + std::to_string(first) + ":" +
+                       std::to_string(first + array.shape[0]) + "]"};
 }
 
-std::string Generator::underLock(const std::string &operation, const Expr &where, const Expr &value) {
-  return std::string(spells(50) ? "spin_first" : "spin_round") + "(locks, totals, " + list({where, value}) + ", COMBINE['" + operation + "'])";
+std::string Generator::underLock(const std::string &operation,
+                                 const Expr &where, const Expr &value) {
+  return std::string(spells(50) ? "spin_first" : "spin_round") +
+         "(locks, totals, " + list({where, value}) + ", COMBINE['" + operation +
+         "'])";
 }
 
 static constexpr const char *lockedUpdates = R"(
@@ -65,7 +71,8 @@ def spin_round(locks, a, where, value, combine):
 )";
 
 static std::string definePair(const std::string &type) {
-  return "\nclass Pair_" + type + "(NamedTuple):\n    first: " + type + "\n    second: " + type + R"(
+  return "\nclass Pair_" + type + "(NamedTuple):\n    first: " + type +
+         "\n    second: " + type + R"(
 
     @property
     def last(self):
@@ -78,8 +85,11 @@ static std::string definePair(const std::string &type) {
 
 void Generator::addDefinitions() {
   std::string source = program.source(), &text = program.definitions;
-  auto mentions = [&](const std::string &word) { return source.find(word) != source.npos; };
-  for (const char *type : {"int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float32", "float64"})
+  auto mentions = [&](const std::string &word) {
+    return source.find(word) != source.npos;
+  };
+  for (const char *type : {"int8", "int16", "int32", "int64", "uint8", "uint16",
+                           "uint32", "uint64", "float32", "float64"})
     if (mentions("Pair_" + std::string(type)))
       text += definePair(type);
   if (mentions("COMBINE"))

@@ -29,6 +29,11 @@ ast::Block parseFile(ParseContext context, llvm::StringRef file,
 const ast::Expr *parseExpression(ParseContext context, llvm::StringRef origin,
                                  llvm::StringRef text);
 
+/// Parses a `lambda`, or the lines of a `def` at any indentation. `text` lies
+/// in the sources already. Gives null after an error.
+const ast::FunctionDef *parseFunction(ParseContext context,
+                                      llvm::StringRef text);
+
 } // namespace kdsl::frontend
 
 #endif // KDSL_FRONTEND_PARSER_H

@@ -45,6 +45,12 @@ public:
   const KernelImage &prepare(const LaunchConfig &config,
                              std::span<const Argument> arguments) const;
 
+  /// Launcher::maxGroups, for arguments whose types are known at run time.
+  int64_t maxGroups(const LaunchConfig &config,
+                    std::span<const Argument> arguments) const {
+    return maxGroupsFor(config, Argument::flatten(arguments));
+  }
+
   /// The types for which a launch with `arguments` would compile.
   std::vector<Type> typesFor(std::span<const Argument> arguments) const;
 

@@ -62,6 +62,17 @@ static void defineArrayMethods(Module &table) {
   defineProperty(table, "dtype", [](Context &, Arguments a) {
     return a[0].value.as<Array>()->type.element();
   });
+  defineProperty(table, "itemsize", [](Context &, Arguments a) {
+    return Number::literal(a[0].value.as<Array>()->type.element().size());
+  });
+  defineProperty(table, "strides", [](Context &context, Arguments a) {
+    const Array &array = *a[0].value.as<Array>();
+    std::vector<Value> bytes;
+    for (const Number &stride : array.strides)
+      bytes.emplace_back(
+          (Term{context, stride} * Number::int64(array.strideBytes())).value);
+    return makeTuple(context, std::move(bytes));
+  });
   defineProperty(table, "T", [](Context &, Arguments a) {
     return Value::make(transposeArray(*a[0].value.as<Array>()));
   });
@@ -171,6 +182,8 @@ static void defineTypeMethods(Module &table) {
   defineProperty(table, "itemsize", [](Context &context, Arguments a) {
     return Number::literal(expectElementType(context, a[0], "the type").size());
   });
+  defineProperty(table, "type",
+                 [](Context &, Arguments a) { return a[0].value; });
   defineProperty(table, "kind", [](Context &context, Arguments a) {
     return Value::string(
         kindLetter(expectElementType(context, a[0], "the type")));
@@ -244,7 +257,8 @@ findOwnAttribute(Context &context, const Value &object, StringRef name) {
     std::optional<Array> field = viewField(context, *array, name);
     if (!field && name == "real" && array->type.element().isScalar())
       return object;
-    return field ? std::optional(Value::make(std::move(*field))) : std::nullopt;
+    return field ? std::optional(Value::make(referTo(context, *field)))
+                 : std::nullopt;
   }
   const auto *tuple = object.as<Tuple>();
   if (const Enumeration *enumeration = enumerationOf(context, object);

@@ -4,6 +4,7 @@ kdsl_add_component(builtins PCH mlir SOURCES
   Bits.cpp
   Chip.cpp
   Classes.cpp
+  Cuda.cpp
   Decorators.cpp
   Math.cpp
   Matrices.cpp

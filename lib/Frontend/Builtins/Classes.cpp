@@ -2,6 +2,7 @@
 
 #include "Define.h"
 
+#include "../Semantics/Containers.h"
 #include "../Semantics/Records.h"
 
 namespace kdsl::frontend {
@@ -20,6 +21,8 @@ static bool isInstance(Context &context, const Value &value,
                         (isInteger(*kind) && number->isIntegral()));
     if (builtin->name == "tuple")
       return value.is(Value::Kind::Tuple) && !enumerationOf(context, value);
+    if (builtin->name == "ndarray")
+      return value.is(Value::Kind::Array) || isConstantArray(value);
     if (builtin->name == "str")
       return value.is(Value::Kind::String);
   }

@@ -76,6 +76,14 @@ static void makeKernel(Context &context, Function &function,
     function.maxGroupSize = function.groupSize;
 }
 
+template <Rules Which>
+static void makeJitted(Context &context, Function &function,
+                       Arguments options) {
+  bool isDevice = expectConstantBool(context, options[0], "'device'");
+  function.role = isDevice ? Role::Device : Role::Kernel;
+  function.rules = Which;
+}
+
 void defineDecorators(Module &operations) {
   defineDecorator(operations, "kernel",
                   "function?, signature?, fastmath?, wave_size?, "
@@ -85,13 +93,19 @@ void defineDecorators(Module &operations) {
                   [](Context &, Function &function, Arguments) {
                     function.role = Role::Device;
                   });
+  defineDecorator(operations, "jit",
+                  "function?, signature?, fastmath?, device?",
+                  makeJitted<Rules::Numba>);
+}
+
+/// The options after `device` change no result.
+void defineCudaJit(Module &cuda) {
   defineDecorator(
-      operations, "jit", "function?, signature?, fastmath?, device?",
-      [](Context &context, Function &function, Arguments option) {
-        bool isDevice = expectConstantBool(context, option[0], "'device'");
-        function.role = isDevice ? Role::Device : Role::Kernel;
-        function.rules = Rules::Numba;
-      });
+      cuda, "jit",
+      "function?, signature?, fastmath?, device?, boundscheck?, cache?, "
+      "debug?, forceinline?, inline?, launch_bounds?, lineinfo?, "
+      "max_registers?, opt?",
+      makeJitted<Rules::Cuda>);
 }
 
 } // namespace kdsl::frontend

@@ -26,6 +26,9 @@ unsigned expectChoice(Context &context, const Argument &argument,
 /// A pair of constant powers of two that a matrix of this kernel may have.
 Sides expectSides(Context &context, const Argument &shape);
 
+/// Gives the kernel waves of `lanes` lanes, for the operation `user`.
+void requireWaveSize(Context &context, unsigned lanes, StringRef user);
+
 /// The methods of matrices.
 const Module &matrixMethods();
 
@@ -61,6 +64,10 @@ void defineWaves(Module &operations);
 void defineMemory(Module &operations);
 void defineMatrices(Module &operations, Module &methods);
 void defineMatrixMemory(Module &operations, Module &methods);
+
+/// Fills `numba.cuda`, which is `kdsl.cuda` too.
+void defineCuda(Module &cuda, const Module &operations);
+void defineCudaJit(Module &cuda);
 
 /// Fills the modules `kdsl` and `numba.hsa`.
 using SpellingModules = std::array<Module *, 2>;

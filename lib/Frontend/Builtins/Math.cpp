@@ -124,13 +124,10 @@ static void defineVendorFunctions(Module &math) {
 }
 
 static void defineComplexFunctions(Module &cmath) {
-  define(cmath, "exp", "z", [](Context &context, Arguments a) {
-    return complexExp(context, toComplex(context, a[0]));
-  });
   for (StringRef name :
-       {"sqrt", "log10", "sin", "cos", "tan", "asin", "acos", "atan", "sinh",
-        "cosh", "tanh", "asinh", "acosh", "atanh", "phase", "polar", "isnan",
-        "isinf", "isfinite"})
+       {"exp",   "sqrt",  "log10", "sin",   "cos",   "tan",     "asin",
+        "acos",  "atan",  "sinh",  "cosh",  "tanh",  "asinh",   "acosh",
+        "atanh", "phase", "polar", "isnan", "isinf", "isfinite"})
     define(cmath, name, "z", [name](Context &context, Arguments a) {
       return callOnComplex(context, name, a[0]);
     });

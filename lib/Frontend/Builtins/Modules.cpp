@@ -53,12 +53,14 @@ static void defineTypes(Module &module) {
 static void defineNumbaTypes(Module &module) {
   using enum ScalarKind;
   static constexpr std::pair<const char *, ScalarKind> aliases[] = {
-      {"bool_", Bool}, {"intc", Int32},     {"uintc", UInt32},
-      {"int_", Int64}, {"double", Float64}, {"b1", Bool},
-      {"i1", Int8},    {"i2", Int16},       {"i4", Int32},
-      {"i8", Int64},   {"u1", UInt8},       {"u2", UInt16},
-      {"u4", UInt32},  {"u8", UInt64},      {"f4", Float32},
-      {"f8", Float64}, {"c8", Complex64},   {"c16", Complex128}};
+      {"bool_", Bool},     {"intc", Int32},      {"uintc", UInt32},
+      {"int_", Int64},     {"double", Float64},  {"b1", Bool},
+      {"i1", Int8},        {"i2", Int16},        {"i4", Int32},
+      {"i8", Int64},       {"u1", UInt8},        {"u2", UInt16},
+      {"u4", UInt32},      {"u8", UInt64},       {"f4", Float32},
+      {"f8", Float64},     {"c8", Complex64},    {"c16", Complex128},
+      {"f2", Float16},     {"single", Float32},  {"uint", UInt64},
+      {"longlong", Int64}, {"ulonglong", UInt64}};
   defineTypes(module);
   for (auto [name, kind] : aliases)
     module.members[name] = Type(kind);
@@ -88,7 +90,7 @@ BuiltinTables::BuiltinTables() {
   kdsl.directory = libraryFolder;
   Module &numba = defineModule(modules, "numba");
   Module &hsa = defineModule(numba, "hsa");
-  numba.members["roc"] = Value::refer(hsa);
+  numba.members["roc"] = kdsl.members["roc"] = Value::refer(hsa);
 
   defineTypes(kdsl);
   defineNumbaTypes(numba);
@@ -96,6 +98,8 @@ BuiltinTables::BuiltinTables() {
   Module &numpy = defineModule(modules, "numpy");
   defineNumbaTypes(numpy);
   defineNumPy(numpy);
+  numpy.library = "builtin.ufuncs";
+  defineModule(modules, "operator").library = "builtin.operators";
   defineTyping(defineModule(modules, "typing"));
   Module &math = defineModule(modules, "math");
   defineMath(math, defineModule(modules, "cmath"), operations);
@@ -128,6 +132,9 @@ BuiltinTables::BuiltinTables() {
   });
   python.members["type"] = operations.members["typeof"];
   defineSpellings(operations, {&kdsl, &hsa});
+  Module &cuda = defineModule(numba, "cuda");
+  defineCuda(cuda, operations);
+  kdsl.members["cuda"] = Value::refer(cuda);
 }
 
 static const BuiltinTables &tables() {

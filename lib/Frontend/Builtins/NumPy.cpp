@@ -63,6 +63,10 @@ static Value makeZeros(Context &context, Arguments a) {
 void defineNumPy(Module &numpy) {
   define(numpy, "array", "object, dtype?", makeArrayOf);
   define(numpy, "zeros", "shape, dtype?", makeZeros);
+  // For `isinstance` and annotations, which know it by its name.
+  define(numpy, "ndarray", "*", [](Context &context, Arguments) -> Value {
+    context.fail(diag::notCallable, "np.ndarray; use kdsl.local.array");
+  });
   numpy.members["pi"] = Number::floatLiteral(std::numbers::pi);
   numpy.members["e"] = Number::floatLiteral(std::numbers::e);
   numpy.members["inf"] = Number::floatLiteral(INFINITY);

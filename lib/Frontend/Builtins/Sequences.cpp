@@ -37,7 +37,30 @@ static Value length(Context &context, Arguments a) {
   return Number::literal(*count);
 }
 
+static Value zipRows(Context &context, Arguments a) {
+  std::vector<Rows> columns;
+  Rows zipped{Number::int64(INT64_MAX)};
+  for (const Argument &argument : a) {
+    auto place = context.at(argument.range);
+    Number count = columns.emplace_back(rowsOf(context, argument.value)).count;
+    zipped.count =
+        columns.size() == 1 ? count : minimum(context, zipped.count, count);
+    zipped.sources.push_back(argument.value);
+  }
+  zipped.item = [columns](Context &context, const Number &position) {
+    std::vector<Value> row;
+    for (const Rows &column : columns)
+      row.push_back(column.item(context, position));
+    return makeTuple(context, std::move(row));
+  };
+  return Value::make(std::move(zipped));
+}
+
 static Value zip(Context &context, Arguments given) {
+  if (llvm::any_of(given, [](const Argument &each) {
+        return hasRunTimeLength(each.value);
+      }))
+    return zipRows(context, given);
   std::vector<Argument> a = given;
   for (Argument &argument : a)
     if (argument.value.is(Value::Kind::Array))
@@ -67,6 +90,15 @@ static Value enumerate(Context &context, Arguments a) {
     counted.firstCount = next;
     return Value::make(std::move(counted));
   }
+  if (hasRunTimeLength(a[0].value)) {
+    Rows rows = rowsOf(context, a[0].value);
+    rows.item = [item = rows.item, next](Context &context,
+                                         const Number &position) {
+      return makeTuple(context, {(Term{context, position} + next).value,
+                                 item(context, position)});
+    };
+    return Value::make(std::move(rows));
+  }
   std::vector<Value> rows = iterate(context, a[0]);
   for (Value &row : rows) {
     row = makeTuple(context, {next, row});
@@ -77,6 +109,15 @@ static Value enumerate(Context &context, Arguments a) {
 }
 
 static Value reversed(Context &context, Arguments a) {
+  if (hasRunTimeLength(a[0].value)) {
+    Rows rows = rowsOf(context, a[0].value);
+    Number last = Term{context, rows.count} - Number::int64(1);
+    rows.item = [item = rows.item, last](Context &context,
+                                         const Number &position) {
+      return item(context, Term{context, last} - position);
+    };
+    return Value::make(std::move(rows));
+  }
   std::vector<Value> items = iterate(context, a[0]);
   std::ranges::reverse(items);
   return makeTuple(context, std::move(items));

@@ -50,15 +50,20 @@ static constexpr Row rows[] = {
 };
 // clang-format on
 
+void requireWaveSize(Context &context, unsigned lanes, StringRef user) {
+  KernelBuilder &kernel = context.kernel();
+  if (kernel.waveSize != lanes && kernel.isWaveSizeDeclared)
+    context.fail(diag::waveSizeConflict, user, lanes, kernel.waveSize);
+  if (kernel.waveSize != lanes)
+    throw NeedsWaveSize{lanes};
+  kernel.isWaveSizeDeclared = true;
+}
+
 static Builtin::Body inWave64(const Builtin &builtin) {
   return [name = builtin.name, body = builtin.body](Context &context,
                                                     Arguments a) {
-    const KernelBuilder &kernel = context.kernel();
-    if (kernel.waveSize == 64)
-      return body(context, a);
-    if (kernel.isWaveSizeDeclared)
-      context.fail(diag::waveSizeConflict, name);
-    throw NeedsWave64();
+    requireWaveSize(context, 64, name);
+    return body(context, a);
   };
 }
 

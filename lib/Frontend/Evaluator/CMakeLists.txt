@@ -6,6 +6,7 @@ kdsl_add_component(evaluator PCH mlir SOURCES
   Counters.cpp
   Definitions.cpp
   Expressions.cpp
+  HostObjects.cpp
   Kernel.cpp
   Liveness.cpp
   Locations.cpp

@@ -190,7 +190,8 @@ static Value callFunction(Context &context, const Function &function,
                                 &ast::FunctionDef::Parameter::keywordOnly))};
   std::vector<Argument> arguments =
       arrangeWithDefaults(context, parameters, given, function.defaults);
-  conformArguments(context, function, arguments);
+  const Function &chosen = chooseOverload(context, function, arguments);
+  conformArguments(context, chosen, arguments);
 
   Activation active = activate(context, function, arguments);
   auto note = [&] {
@@ -199,7 +200,7 @@ static Value callFunction(Context &context, const Function &function,
         .str();
   };
   Context::Because cause(context, {context.here, note, active.specialization});
-  return runFunction(context, function, arguments, active);
+  return runFunction(context, chosen, arguments, active);
 }
 
 static Value constructRecord(Context &context, const Type &record,
@@ -297,6 +298,8 @@ Value call(Context &context, const Value &callee, Arguments arguments) {
     }
   if (const Type *type = callee.type())
     return callType(context, *type, arguments);
+  if (const auto *unusable = callee.as<Unusable>())
+    context.fail(diag::unusableCapture, textOf(context.here), unusable->reason);
   context.fail(diag::notCallable, describe(callee));
 }
 

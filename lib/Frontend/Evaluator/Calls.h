@@ -23,6 +23,10 @@ std::vector<Value> signatureParameters(const Value &signature);
 /// "(float32[::1], int64)".
 std::string describeArguments(Arguments arguments);
 
+/// `function`, with that one of its list of signatures that fits best.
+const Function &chooseOverload(Context &context, const Function &function,
+                               Arguments arguments);
+
 } // namespace kdsl::frontend
 
 #endif // KDSL_FRONTEND_EVALUATOR_CALLS_H

@@ -107,17 +107,15 @@ Value Interpreter::defineRecord(const ast::ClassDef &stmt) {
   return record;
 }
 
-Value Interpreter::defineEnumeration(const ast::ClassDef &stmt,
-                                     bool holdsIntegers) {
+EnumerationWithClass
+makeEnumeration(Context &context, StringRef className,
+                ArrayRef<std::pair<StringRef, Argument>> members,
+                bool holdsIntegers) {
   Enumeration &made =
-      context.heap->add(Enumeration{stmt.name.text.str(), ScalarKind::Int64});
+      context.heap->add(Enumeration{className.str(), ScalarKind::Int64});
   std::optional<Int128> greatest;
   bool areIntegers = true;
-  for (auto [name, member] : findAssignments(context, stmt)) {
-    if (!member->value)
-      context.failAt(member->range, diag::unsupportedMember, "an enum",
-                     "a member with no value");
-    Argument given = evaluateArgument(*member->value);
+  for (auto [name, given] : members) {
     if (const auto *hint = given.value.as<Hint>();
         hint && hint->meaning == Hint::Auto)
       given.value = Number::literal(greatest.value_or(0) + 1);
@@ -148,24 +146,37 @@ Value Interpreter::defineEnumeration(const ast::ClassDef &stmt,
   }
 
   made.members = made.values;
-  if (holdsIntegers) {
-    if (const auto *method =
-            llvm::find_if(stmt.body, llvm::IsaPred<ast::FunctionDef>);
-        method != stmt.body.end())
-      context.failAt((*method)->range, diag::unsupportedMember,
-                     "an IntEnum, whose members are plain integers,",
-                     "methods");
-    return Value::refer(made);
-  }
+  if (holdsIntegers)
+    return {Value::refer(made), nullptr};
   made.type = Type::record(made.name, {areIntegers ? "value" : "position"},
                            {ScalarKind::Int64});
   for (auto [i, member] : llvm::enumerate(made.members))
     member = makeTuple(
         context, {Number::int64(areIntegers ? member.number()->integer : i)},
         made.type);
-  defineMethods(
-      stmt, context.heap->addClass({.type = made.type, .enumeration = &made}));
-  return Value::refer(made);
+  return {Value::refer(made),
+          &context.heap->addClass({.type = made.type, .enumeration = &made})};
+}
+
+Value Interpreter::defineEnumeration(const ast::ClassDef &stmt,
+                                     bool holdsIntegers) {
+  std::vector<std::pair<StringRef, Argument>> members;
+  for (auto [name, member] : findAssignments(context, stmt)) {
+    if (!member->value)
+      context.failAt(member->range, diag::unsupportedMember, "an enum",
+                     "a member with no value");
+    members.emplace_back(name, evaluateArgument(*member->value));
+  }
+  auto [made, methods] =
+      makeEnumeration(context, stmt.name.text, members, holdsIntegers);
+  if (methods)
+    defineMethods(stmt, *methods);
+  else if (const auto *method =
+               llvm::find_if(stmt.body, llvm::IsaPred<ast::FunctionDef>);
+           method != stmt.body.end())
+    context.failAt((*method)->range, diag::unsupportedMember,
+                   "an IntEnum, whose members are plain integers,", "methods");
+  return made;
 }
 
 void Interpreter::visit(const ast::ClassDef &stmt) {

@@ -49,6 +49,9 @@ Value toValue(Context &context, const Constant &constant) {
           [&](const Constant::Expression &expression) {
             return evaluate(context, expression);
           },
+          [&](const std::shared_ptr<const HostObject> &object) {
+            return fromHost(context, object);
+          },
           [&](const Constant::Call &call) {
             return callWith(context, toValue(context, call.items.front()),
                             ArrayRef(call.items).drop_front(), call.keywords);

@@ -19,6 +19,10 @@ Value callWith(Context &context, const Value &callee,
 /// Where messages about a call from the host point, since it has no text.
 SourceRange placeOf(const Value &callee);
 
+/// Evaluates each object once.
+Value fromHost(Context &context,
+               const std::shared_ptr<const HostObject> &object);
+
 } // namespace kdsl::frontend
 
 #endif // KDSL_FRONTEND_EVALUATOR_CONSTANTS_H

@@ -87,6 +87,11 @@ static void applySignature(Context &context, Interpreter &interpreter,
                            std::vector<Annotation> &annotations) {
   Argument given = function.signature;
   auto place = context.at(given.range);
+  if (const auto *list = given.value.as<List>();
+      list && list->items.size() == 1)
+    given.value = Value(list->items[0]);
+  if (given.value.is(Kind::List))
+    failExpected(context, given, "a kernel's signature", "a single one");
   if (given.value.is(Kind::String))
     given.value = evaluateQuoted(context, interpreter, given);
 
@@ -115,15 +120,73 @@ ArrayRef<Annotation> annotationsOf(Context &context, const Function &function) {
   Interpreter interpreter(context, *function.enclosing);
   const ast::FunctionDef &definition = *function.definition;
   std::vector<Annotation> annotations;
+  auto declared = [&](const ast::Expr *annotation) {
+    return interpreter.evaluateAnnotation(
+        function.rules == Rules::Cuda ? nullptr : annotation);
+  };
   for (const ast::FunctionDef::Parameter &parameter : definition.parameters)
-    annotations.push_back(interpreter.evaluateAnnotation(parameter.annotation));
-  annotations.push_back(
-      interpreter.evaluateAnnotation(definition.returnAnnotation));
+    annotations.push_back(declared(parameter.annotation));
+  annotations.push_back(declared(definition.returnAnnotation));
   if (function.signature && !function.signature.value.is(Kind::None))
     applySignature(context, interpreter, function, annotations);
   if (function.role == Function::Role::Kernel && annotations.back().type)
     context.failAt(definition.name.range, diag::kernelReturnsValue);
   return function.annotations = std::move(annotations);
+}
+
+/// How bad it is to pass `value` for `type`. Nothing if it cannot be done.
+static std::optional<size_t> costOf(const Value &value, const Type &type) {
+  std::optional<Type> own = typeOf(value);
+  if (!own || own->kind() != type.kind())
+    return std::nullopt;
+  if (*own == type)
+    return 0;
+  if (type.isArray())
+    return Type::array(own->element(), own->rank(), Layout::Strided) == type
+               ? std::optional(1)
+               : std::nullopt;
+  if (!type.isScalar() ||
+      (isComplex(own->scalar()) && !isComplex(type.scalar())))
+    return std::nullopt;
+  // One conversion of a worse kind outweighs any number of the others.
+  constexpr size_t widens = 1, changesKind = 1 << 10, loses = 1 << 20;
+  if (promote(Rules::Numba, own->scalar(), type.scalar()).kind !=
+          type.scalar() &&
+      !(categoryOf(own->scalar()) == categoryOf(type.scalar()) &&
+        own->size() < type.size()))
+    return loses + (categoryOf(own->scalar()) != categoryOf(type.scalar())) *
+                       changesKind;
+  return categoryOf(own->scalar()) == categoryOf(type.scalar()) ? widens
+                                                                : changesKind;
+}
+
+const Function &chooseOverload(Context &context, const Function &function,
+                               Arguments arguments) {
+  const auto *signatures = function.signature.value.as<List>();
+  if (!signatures)
+    return function;
+  std::optional<Function> best;
+  size_t least = SIZE_MAX;
+  for (const Value &signature : signatures->items) {
+    Function candidate = function;
+    candidate.signature.value = signature;
+    std::optional<size_t> total = 0;
+    for (auto [argument, declared] :
+         llvm::zip(arguments, annotationsOf(context, candidate))) {
+      std::optional<size_t> cost =
+          declared.type ? costOf(argument.value, *declared.type) : 0;
+      total = total && cost ? std::optional(*total + *cost) : std::nullopt;
+    }
+    if (total && *total < least) {
+      least = *total;
+      best = std::move(candidate);
+    }
+  }
+  if (!best)
+    context.fail(diag::noSignature, function.name(),
+                 describeArguments(arguments));
+  context.allocate(4);
+  return context.heap->add(std::move(*best));
 }
 
 } // namespace kdsl::frontend

@@ -23,6 +23,8 @@ Value Interpreter::evaluate(const ast::Expr &expr) {
 }
 
 Value Interpreter::complete(Value value) {
+  if (const auto *unusable = value.as<Unusable>())
+    context.fail(diag::unusableCapture, textOf(context.here), unusable->reason);
   if (const auto *builtin = value.as<Builtin>(); builtin && builtin->isProperty)
     value = builtin->body(context, {});
   return value.number() ? applyRules(context, value) : value;

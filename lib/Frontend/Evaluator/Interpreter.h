@@ -62,6 +62,8 @@ private:
     StringRef spelling = {};
   };
   Place locate(const ast::Expr &expr);
+  /// A reference to a record names that record.
+  Place placeOf(const Value &value);
   Place locateItem(Place object, const Argument &index, StringRef spelling);
   Place locateAttribute(const Place &object, const ast::Attribute &expr);
   Value read(const Place &place);
@@ -134,6 +136,16 @@ private:
   const ast::Assert *failedAssertion = nullptr;
   Value failedMessage;
 };
+
+struct EnumerationWithClass {
+  Value enumeration;
+  /// For its methods. Null for an `IntEnum`.
+  RecordClass *methods;
+};
+EnumerationWithClass
+makeEnumeration(Context &context, StringRef name,
+                ArrayRef<std::pair<StringRef, Argument>> members,
+                bool holdsIntegers);
 
 } // namespace kdsl::frontend
 

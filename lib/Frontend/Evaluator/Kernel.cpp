@@ -87,7 +87,9 @@ void ParameterList::finish() {
 static mlir::OwningOpRef<mlir::ModuleOp>
 emitWithWaveSize(Context &context, mlir::MLIRContext &irContext,
                  const Function &kernel, StringRef symbol, ArrayRef<Type> types,
-                 unsigned waveSize) {
+                 unsigned declaredWaveSize) {
+  unsigned waveSize =
+      declaredWaveSize ? declaredWaveSize : context.chip->waveSize;
   const ast::FunctionDef &definition = *kernel.definition;
   auto place = context.at(definition.name.range);
   SourcePosition position = context.sources.positionOf(context.here.Start);
@@ -107,7 +109,7 @@ emitWithWaveSize(Context &context, mlir::MLIRContext &irContext,
                       builder.getI32IntegerAttr(kernel.groupSize));
   function.addEntryBlock();
 
-  KernelBuilder kernelBuilder(function, waveSize, kernel.waveSize != 0);
+  KernelBuilder kernelBuilder(function, waveSize, declaredWaveSize != 0);
   llvm::SaveAndRestore building(context.kernelBuilder, &kernelBuilder);
   llvm::SaveAndRestore active(
       context.active,
@@ -151,10 +153,11 @@ emitKernel(Context &context, mlir::MLIRContext &irContext,
   irContext.loadDialect<ir::KdslDialect>();
   try {
     return emitWithWaveSize(context, irContext, kernel, symbol, types,
-                            kernel.waveSize ? kernel.waveSize : chip.waveSize);
-  } catch (const NeedsWave64 &) {
+                            kernel.waveSize);
+  } catch (const NeedsWaveSize &needed) {
     context.diagnostics.truncate(0);
-    return emitWithWaveSize(context, irContext, kernel, symbol, types, 64);
+    return emitWithWaveSize(context, irContext, kernel, symbol, types,
+                            needed.lanes);
   }
 }
 

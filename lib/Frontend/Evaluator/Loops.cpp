@@ -354,17 +354,18 @@ void Interpreter::visit(const ast::For &stmt) {
           .emit(/*runs=*/pipeline->steps.known);
     return;
   }
-  if (const auto *array = iterable.as<Array>();
-      array && !array->shape.empty()) {
-    Range rows{Number::literal(0), array->shape[0], Number::literal(1)};
-    if (rows.stop.equals(0))
+  if (iterable.is(Value::Kind::Rows) ||
+      (iterable.as<Array>() && !iterable.as<Array>()->shape.empty())) {
+    Rows rows = rowsOf(context, iterable);
+    Range positions{Number::literal(0), rows.count, Number::literal(1)};
+    if (positions.stop.equals(0))
       return;
-    Counting counting = countThrough(context, rows);
-    counting.item = [&](const Number &index) {
-      return readView(context, rowOf(context, *array, index));
+    Counting counting = countThrough(context, positions);
+    counting.item = [&](const Number &position) {
+      return rows.item(context, position);
     };
     return LoopEmitter(*this, stmt, stmt.body, counting)
-        .emit(/*runs=*/rows.isKnown());
+        .emit(/*runs=*/positions.isKnown());
   }
   const auto *range = iterable.as<Range>();
   if (context.active.emits && range && !range->unrolled) {

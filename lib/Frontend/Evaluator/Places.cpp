@@ -16,12 +16,20 @@ using llvm::dyn_cast;
 
 Value Interpreter::read(const Place &place) {
   if (place.element)
-    return loadElement(context, *place.element);
+    return readView(context, *place.element);
   if (place.indices.empty())
     return place.value;
   return getItem(context, place.value,
                  {makeTuple(context, place.indices), place.indexRange},
                  place.spelling);
+}
+
+Interpreter::Place Interpreter::placeOf(const Value &value) {
+  const auto *array = value.as<Array>();
+  if (context.active.rules == Rules::Cuda && array && array->shape.empty() &&
+      array->type.element().isRecord())
+    return {{}, *array};
+  return {value};
 }
 
 Interpreter::Place Interpreter::locateItem(Place object, const Argument &index,
@@ -30,6 +38,10 @@ Interpreter::Place Interpreter::locateItem(Place object, const Argument &index,
     if (std::optional<Array> member =
             indexMember(context, *object.element, index, spelling))
       return {{}, member};
+  if (const auto *name = index.value.as<String>(); name && object.element)
+    if (std::optional<Array> field =
+            viewField(context, *object.element, name->text))
+      return {{}, field};
   // `p[i].m[j, k]`, for a fixed array.
   if (const auto *several = index.value.as<Tuple>();
       several && object.element &&
@@ -51,7 +63,7 @@ Interpreter::Place Interpreter::locateItem(Place object, const Argument &index,
   Value value = read(object);
   const auto *array = value.as<Array>();
   if (!array || index.value.is(Kind::String))
-    return {complete(applySubscript(context, value, index, spelling))};
+    return placeOf(complete(applySubscript(context, value, index, spelling)));
   Array view = indexArray(context, *array, index, spelling);
   return view.shape.empty() ? Place{{}, view} : Place{Value::make(view)};
 }
@@ -69,12 +81,12 @@ Interpreter::Place Interpreter::locateAttribute(const Place &object,
     result = module ? context.session.member(context, *module, name)
                     : getAttribute(context, value, name);
   }
-  return {complete(result)};
+  return placeOf(complete(result));
 }
 
 Interpreter::Place Interpreter::locate(const ast::Expr &expr) {
   if (!llvm::isa<ast::Subscript, ast::Attribute>(expr))
-    return {evaluate(expr)};
+    return placeOf(evaluate(expr));
   auto place = context.at(expr.range);
   auto level = context.descend();
   if (const auto *attribute = dyn_cast<ast::Attribute>(&expr))
@@ -114,6 +126,8 @@ void Interpreter::store(const ast::Expr &target,
     found = locateAttribute(object, *attribute);
   }
 
+  if (found.element && !referTo(context, *found.element).shape.empty())
+    found = {read(found)};
   if (found.element)
     return storeElement(context, *found.element,
                         replace([&] { return read(found); }));

@@ -115,6 +115,11 @@ const Module &Session::importLibrary(Context &context, StringRef name) {
   return *module;
 }
 
+const Module &Session::importFile(Context &context, const std::string &file) {
+  return importOnce(context, providerOf(file).findSource(file).value_or(file),
+                    file, path::stem(file));
+}
+
 const Module *Session::findIn(Context &context, StringRef directory,
                               StringRef name, bool foldersToo) {
   const SourceProvider &provider = providerOf(directory);
@@ -180,7 +185,10 @@ Value Session::member(Context &context, const Module &module, StringRef name) {
     return module.members.at(name);
   auto candidates = llvm::to_vector(module.members.keys());
   std::vector<std::string> inside;
-  if (const Frame *globals = module.globals) {
+  if (const Frame *globals =
+          module.library.empty()
+              ? module.globals
+              : importLibrary(context, module.library).globals) {
     std::optional<unsigned> slot = globals->scope.find(name);
     if (slot && !globals->variables[*slot].mayBeUnassigned())
       return globals->variables[*slot].value;
@@ -203,6 +211,19 @@ const ast::Expr *Session::parseExpression(Context &context, StringRef origin,
     expr = frontend::parseExpression({sources, arena, context.diagnostics},
                                      origin, text);
   return expr;
+}
+
+const ast::FunctionDef *
+Session::parseFunction(Context &context, const HostObject::Function &function) {
+  const HostObject::File &file = *function.file;
+  auto [entry, isNew] = hostFiles.try_emplace(function.file);
+  if (isNew) {
+    entry->second = sources.add(file.name, file.text);
+    files.emplace_back(file.name, file.text);
+  }
+  return frontend::parseFunction(
+      {sources, arena, context.diagnostics},
+      entry->second.slice(function.begin, function.end));
 }
 
 const Scope &Session::scopeOf(const ast::FunctionDef &function) {

@@ -8,6 +8,7 @@
 #include "../Semantics/Context.h"
 
 #include "kdsl/Frontend/Program.h"
+#include "kdsl/Frontend/Sources/HostObject.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -33,8 +34,16 @@ public:
                        StringRef name);
   /// Runs one of the library's files, once. `name` may be dotted.
   const Module &importLibrary(Context &context, StringRef name);
+  /// Runs the file at `file`, once.
+  const Module &importFile(Context &context, const std::string &file);
   /// A global of a module, or a module inside it.
   Value member(Context &context, const Module &module, StringRef name);
+
+  /// What each object of the host has become.
+  std::map<std::shared_ptr<const HostObject>, Value> hostObjects;
+  /// Null after an error.
+  const ast::FunctionDef *parseFunction(Context &context,
+                                        const HostObject::Function &function);
 
   const ast::Expr *parseExpression(Context &context, StringRef origin,
                                    StringRef text);
@@ -64,6 +73,8 @@ private:
   llvm::DenseSet<const Module *> running;
   llvm::DenseMap<const void *, std::unique_ptr<Scope>> scopes;
   llvm::StringMap<const ast::Expr *> expressions;
+  /// Where each lies among the sources.
+  std::map<std::shared_ptr<const HostObject::File>, StringRef> hostFiles;
 };
 
 /// How to get at `name`, if a built-in module has it: "; import it ...".

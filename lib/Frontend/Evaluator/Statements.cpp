@@ -136,7 +136,8 @@ evaluateFor(Context &context, const ast::Expr &target, const ast::Expr &source,
 }
 
 void Interpreter::visit(const ast::Assign &stmt) {
-  Annotation annotation = evaluateAnnotation(stmt.annotation);
+  Annotation annotation = evaluateAnnotation(
+      context.active.rules == Rules::Cuda ? nullptr : stmt.annotation);
   if (!stmt.value)
     return;
   Value value =

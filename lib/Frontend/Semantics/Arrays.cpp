@@ -3,6 +3,8 @@
 #include "Coercion.h"
 #include "Numbers/Arithmetic.h"
 
+#include <numeric>
+
 namespace kdsl::frontend {
 
 Value makeArray(Context &context, Type type, mlir::Value base,
@@ -237,8 +239,31 @@ std::optional<Array> indexMember(Context &context, const Array &element,
   return member;
 }
 
+Array referTo(Context &context, const Array &view) {
+  const Type &type = view.type.element();
+  if (context.active.rules != Rules::Cuda || type.kind() != Type::Kind::Tuple ||
+      !llvm::all_equal(type.members()))
+    return view;
+  const Type &member = type.members()[0];
+  // All strides must count one unit.
+  size_t unit = std::gcd(view.strideBytes(), member.size());
+  Array wider = view;
+  for (Number &stride : wider.strides)
+    stride = Term{context, stride} * Number::int64(view.strideBytes() / unit);
+  wider.shape.push_back(Number::int64(type.members().size()));
+  wider.strides.push_back(Number::int64(member.size() / unit));
+  wider.recordSize = unit == member.size() ? 0 : unit;
+  wider.type = Type::array(
+      member, wider.shape.size(),
+      view.shape.empty() && !wider.recordSize ? Layout::C : Layout::Strided);
+  return referTo(context, wider);
+}
+
 Value readView(Context &context, const Array &view) {
-  return view.shape.empty() ? loadElement(context, view) : Value::make(view);
+  bool staysView =
+      context.active.rules == Rules::Cuda && !view.type.element().isScalar();
+  return view.shape.empty() && !staysView ? loadElement(context, view)
+                                          : Value::make(referTo(context, view));
 }
 
 Array rowOf(Context &context, const Array &array, const Number &index) {
@@ -304,7 +329,12 @@ static void store(Context &context, mlir::Value address, const Type &type,
 
 void storeElement(Context &context, const Array &element, const Value &value) {
   const Type &type = element.type.element();
-  Value stored = castValue(context, value, type);
+  const auto *reference = value.as<Array>();
+  Value stored = castValue(context,
+                           reference && reference->shape.empty()
+                               ? loadElement(context, *reference)
+                               : value,
+                           type);
   keepLockStep(context, element.space);
   store(context, element.base, type, stored);
 }

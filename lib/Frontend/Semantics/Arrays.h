@@ -43,7 +43,12 @@ Array viewPart(Context &context, const Array &array, const Type &part,
 std::optional<Array> indexMember(Context &context, const Array &element,
                                  const Argument &index, StringRef spelling);
 
-/// The element if `view` has no axes, and else `view`.
+/// `view` itself, except under `@cuda.jit`, where elements that are small fixed
+/// arrays become further axes.
+Array referTo(Context &context, const Array &view);
+
+/// The element if `view` has no axes, and else `view`. Under `@cuda.jit`, only
+/// a number is read, and a record stays a view.
 Value readView(Context &context, const Array &view);
 /// The same of each of the first `count` rows.
 std::vector<Value> readRows(Context &context, const Array &array,

@@ -139,6 +139,11 @@ static std::optional<Value> coerce(Context &context, const Value &value,
       return std::nullopt;
     return value;
   }
+  // Under `@cuda.jit`, a record in an array is a view with no axes.
+  if (const auto *reference = value.as<Array>();
+      reference && context.active.rules == Rules::Cuda &&
+      reference->shape.empty() && reference->type.element() == type)
+    return value;
   const auto *tuple = value.as<Tuple>();
   const std::vector<Value> *given = itemsOf(value);
   if (!given || given->size() != type.members().size() ||
@@ -174,7 +179,7 @@ Value conform(Context &context, const Value &value,
   auto rule = [&](const Number &number,
                   ScalarKind kind) -> std::optional<Number> {
     // Numba cast to whatever a signature said.
-    if (context.active.rules == Rules::Numba && !isComplex(number.kind()))
+    if (context.active.rules != Rules::Native && !isComplex(number.kind()))
       return cast(context, number, kind);
     if (number.category() > categoryOf(kind))
       return std::nullopt;

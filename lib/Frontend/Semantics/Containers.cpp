@@ -124,6 +124,41 @@ std::vector<Value> iterate(Context &context, const Argument &iterable) {
   return items;
 }
 
+bool hasRunTimeLength(const Value &iterable) {
+  if (const auto *array = iterable.as<Array>())
+    return !array->shape.empty() && !array->shape[0].known;
+  const auto *range = iterable.as<Range>();
+  return range ? !range->isKnown() : iterable.is(Kind::Rows);
+}
+
+Rows rowsOf(Context &context, const Value &iterable) {
+  if (const auto *rows = iterable.as<Rows>())
+    return *rows;
+  if (const auto *array = iterable.as<Array>(); array && !array->shape.empty())
+    return {array->shape[0],
+            {iterable},
+            [array](Context &context, const Number &position) {
+              return readView(context, rowOf(context, *array, position));
+            }};
+  if (const auto *range = iterable.as<Range>()) {
+    Term start{context, clampToInt64(context, range->start)};
+    Number step = clampToInt64(context, range->step);
+    Number count = -(start - clampToInt64(context, range->stop)).floorDiv(step);
+    return {
+        maximum(context, count, Number::int64(0)),
+        {iterable},
+        [start = start.value, step](Context &context, const Number &position) {
+          return Value((Term{context, position} * step + start).value);
+        }};
+  }
+  return {Number::int64(iterationCount(context, iterable)),
+          {iterable},
+          [iterable](Context &context, const Number &position) {
+            return getItem(context, iterable, {position, context.here},
+                           textOf(context.here));
+          }};
+}
+
 std::vector<Value> unpack(Context &context, const Value &value, size_t count) {
   if (const auto *array = value.as<Array>();
       array && !array->shape.empty() && !array->shape[0].known) {

@@ -31,7 +31,12 @@ Int128 iterationCount(Context &context, const Value &value);
 Value iterationItem(const Value &value, Int128 position);
 /// All the items of an iteration.
 std::vector<Value> iterate(Context &context, const Argument &iterable);
-/// The same, where there must be `count`.
+/// Whether an iteration's length is known only at run time.
+bool hasRunTimeLength(const Value &iterable);
+/// An iteration that a loop can take by run-time positions.
+Rows rowsOf(Context &context, const Value &iterable);
+
+/// All the items of an iteration that must have `count`.
 std::vector<Value> unpack(Context &context, const Value &value, size_t count);
 
 /// Null if the dict lacks the key.

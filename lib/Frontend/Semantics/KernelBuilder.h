@@ -11,9 +11,11 @@
 
 namespace kdsl::frontend {
 
-/// Thrown when a kernel turns out to need 64 lanes. Earlier code may have read
-/// WAVE_SIZE, so emission starts again.
-struct NeedsWave64 {};
+/// Thrown when a kernel turns out to need another wave size. Earlier code may
+/// have read WAVE_SIZE, so emission starts again.
+struct NeedsWaveSize {
+  unsigned lanes;
+};
 
 /// Constant items as tables in memory, one for each number that varies.
 struct Tables {
@@ -42,7 +44,8 @@ public:
 
   mlir::OpBuilder builder;
   const unsigned waveSize;
-  const bool isWaveSizeDeclared;
+  /// By the decorator, or by an operation that needs this size.
+  bool isWaveSizeDeclared;
   /// 0 unless the kernel declares it.
   const unsigned groupSize;
   bool usesWaveBarrier = false;

@@ -26,6 +26,8 @@ KDSL_ERROR(importCycle, "import-cycle",
 KDSL_ERROR(unknownDefinition, "unknown-definition",
            "cannot replace '{0}': the file has no such module-level "
            "constant{1}");
+KDSL_ERROR(unusableCapture, "unusable-capture",
+           "device code cannot use '{0}': {1}");
 KDSL_ERROR(staleCapture, "stale-capture",
            "'{0}' was computed in a branch or loop that has ended, so this "
            "function can no longer read it");
@@ -107,6 +109,7 @@ KDSL_ERROR(decoratedTwice, "decorated-twice",
            "'{0}' is already a kernel or a device function");
 KDSL_ERROR(signatureLength, "signature-length",
            "the signature has {0} types, but '{1}' has {2} parameters");
+KDSL_ERROR(noSignature, "no-signature", "no signature of '{0}' takes {1}");
 KDSL_ERROR(unsupportedClass, "unsupported-class",
            "the only classes are records and enums: derive '{0}' from "
            "NamedTuple, Enum or IntEnum");
@@ -115,7 +118,7 @@ KDSL_ERROR(notAMember, "not-a-member",
            "{0} is not the value of any member of '{1}'");
 KDSL_ERROR(repeatedField, "repeated-field", "the field '{0}' is repeated");
 KDSL_ERROR(waveSizeConflict, "wave-size-conflict",
-           "'{0}' needs 64 lanes, but the kernel has wave_size=32");
+           "'{0}' needs {1} lanes, but the kernel has wave_size={2}");
 
 // Sequences and arrays.
 KDSL_ERROR(notIterable, "not-iterable", "cannot iterate over {0}{1}");

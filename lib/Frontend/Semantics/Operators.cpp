@@ -168,6 +168,11 @@ static Number areEqual(Context &context, const Value &a, const Value &b) {
 }
 
 static Number areIdentical(Context &context, const Value &a, const Value &b) {
+  // Numba tells the members of two IntEnums apart, and we see only integers.
+  if (context.active.rules == Rules::Cuda && a.number() && b.number() &&
+      isInteger(a.number()->kind()) && !a.number()->known && !b.number()->known)
+    context.fail(diag::badOperands, "is", describe(a),
+                 describe(b) + "; use '=='");
   bool byValue = a.kind() == b.kind() && (a.number() || a.is(Kind::String) ||
                                           enumerationOf(context, a));
   if (byValue || (a.type() && b.type()))
@@ -268,12 +273,16 @@ Value applySubscript(Context &context, const Value &object,
   if (const auto *array = object.as<Array>()) {
     if (const auto *name = index.value.as<String>()) {
       if (std::optional<Array> field = viewField(context, *array, name->text))
-        return Value::make(std::move(*field));
+        return Value::make(referTo(context, *field));
       context.failAt(index.range, diag::noAttribute, describe(object),
                      name->text, "");
     }
     return readView(context, indexArray(context, *array, index, spelling));
   }
+  if (const auto *tuple = object.as<Tuple>(); tuple && tuple->record)
+    if (const auto *name = index.value.as<String>())
+      if (std::optional<size_t> field = findField(*tuple->record, name->text))
+        return tuple->items[*field];
   if (const auto *enumeration = object.as<Enumeration>()) {
     const auto *name = index.value.as<String>();
     if (name && !enumeration->positions.contains(name->text))

@@ -120,6 +120,8 @@ std::string describe(const Value &value) {
     return "a dict";
   case Kind::Range:
     return value.as<Range>()->isKnown() ? "a range" : "a run-time range";
+  case Kind::Rows:
+    return "a sequence whose length is a run-time value";
   case Kind::Slice:
     return "a slice";
   case Kind::Type:
@@ -138,6 +140,8 @@ std::string describe(const Value &value) {
     return "the function '" + value.as<Builtin>()->name.str() + "'";
   case Kind::Bound:
     return describe(value.as<Bound>()->callee);
+  case Kind::Unusable:
+    return "an object of the host";
   case Kind::Module:
     return "the module '" + value.as<Module>()->name + "'";
   }
@@ -172,6 +176,8 @@ void forEachSSA(const Value &value,
     visitAll(message->parts);
   } else if (const auto *range = value.as<Range>()) {
     visitAll({range->start, range->stop, range->step});
+  } else if (const auto *rows = value.as<Rows>()) {
+    visitAll(rows->sources);
   } else if (const auto *slice = value.as<Slice>()) {
     visitAll({slice->start, slice->stop, slice->step});
   } else if (const auto *bound = value.as<Bound>()) {

@@ -45,6 +45,7 @@ public:
     List,
     Dict,
     Range,
+    Rows,
     Slice,
     Type,
     Enumeration,
@@ -55,6 +56,7 @@ public:
     Builtin,
     Bound,
     Module,
+    Unusable,
   };
 
   Value(Kind kind = Kind::Unassigned) : valueKind(kind) {}
@@ -232,6 +234,16 @@ struct Range {
   Int128 size() const;
 };
 
+/// What `zip`, `enumerate` or `reversed` gives where the length is known only
+/// at run time. A `for` runs through it.
+struct Rows {
+  static constexpr auto kind = Value::Kind::Rows;
+  Number count;
+  /// What `item` reads.
+  std::vector<Value> sources;
+  std::function<Value(Context &, const Number &position)> item;
+};
+
 /// Each part is an integer or None.
 struct Slice {
   static constexpr auto kind = Value::Kind::Slice;
@@ -377,6 +389,14 @@ struct Module {
   /// The folder itself, or the one that holds the file. Of the built-in
   /// modules only `kdsl` has one: the library.
   std::optional<std::string> directory;
+  /// Of a built-in module: the library's file that has its other members.
+  StringRef library = {};
+};
+
+/// What the host has captured, but cannot hand over.
+struct Unusable {
+  static constexpr auto kind = Value::Kind::Unusable;
+  std::string reason;
 };
 
 Value makeTuple(Context &context, std::vector<Value> items,

@@ -31,6 +31,8 @@ public:
       : context(context), lexer(text, context.diagnostics) {}
 
   Block parseModule();
+  /// The same, with the indentation of the first line.
+  Block parseIndented();
   /// Reads the whole text as a list of expressions. Null after an error.
   const Expr *parseFragment();
 
@@ -153,6 +155,7 @@ private:
   const Stmt *parseSimpleStatement();
   Stmt *parseJump();
   Stmt *parseAssert();
+  Stmt *parseRaise(SourceRange keyword);
   Stmt *parseAssignment();
   Stmt *parseImport();
   Stmt *parseImportFrom();

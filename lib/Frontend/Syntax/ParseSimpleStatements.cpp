@@ -34,6 +34,8 @@ const Stmt *Parser::parseSimpleStatement() {
     return finish(parseJump(), start);
   if (accept("assert"))
     return finish(parseAssert(), start);
+  if (at("raise"))
+    return finish(parseRaise(consume().range()), start);
   if (accept("import"))
     return finish(parseImport(), start);
   if (accept("from"))
@@ -62,6 +64,35 @@ Stmt *Parser::parseAssert() {
   statement->condition = parseExpression();
   if (accept(","))
     statement->message = parseExpression();
+  return statement;
+}
+
+/// `raise Name(a, b)` is `assert False, f"Name: {a} {b}"`.
+Stmt *Parser::parseRaise(SourceRange keyword) {
+  auto text = [&](StringRef value) {
+    auto *literal = make<ast::StringLiteral>();
+    literal->value = value;
+    literal->range = keyword;
+    return literal;
+  };
+  ExprVector parts = {text(parseModuleName().text)};
+  if (accept("(")) {
+    while (!at(")")) {
+      parts.push_back(text(parts.size() == 1 ? ": " : " "));
+      parts.push_back(parseExpression());
+      if (!accept(","))
+        break;
+    }
+    expectCloser(")");
+  }
+  auto *message = make<ast::FormatString>();
+  message->parts = save(parts);
+  message->specs = save(llvm::SmallVector<StringRef>(parts.size()));
+  auto *never = make<ast::BoolLiteral>();
+  never->range = message->range = keyword;
+  auto *statement = make<ast::Assert>();
+  statement->condition = never;
+  statement->message = message;
   return statement;
 }
 

@@ -52,6 +52,29 @@ const Expr *kdsl::frontend::parseExpression(ParseContext context,
   return source ? Parser(context, *source).parseFragment() : nullptr;
 }
 
+const ast::FunctionDef *kdsl::frontend::parseFunction(ParseContext context,
+                                                      StringRef text) {
+  unsigned errors = context.diagnostics.errorCount();
+  const ast::FunctionDef *function = nullptr;
+  if (!text.starts_with("lambda")) {
+    Block block = Parser(context, text).parseIndented();
+    function = block.size() == 1 ? llvm::dyn_cast<ast::FunctionDef>(block[0])
+                                 : nullptr;
+  } else if (const auto *lambda = llvm::dyn_cast_if_present<ast::Lambda>(
+                 Parser(context, text).parseFragment())) {
+    function = lambda->function;
+  }
+  if (!function && context.diagnostics.errorCount() == errors)
+    context.diagnostics.report(rangeOf(text.take_front(0)), expectedSyntax,
+                               "one function", "something else");
+  return context.diagnostics.errorCount() == errors ? function : nullptr;
+}
+
+Block Parser::parseIndented() {
+  nextLine();
+  return parseBlock(line.indentation);
+}
+
 Block Parser::parseModule() {
   nextLine();
   return parseBlock({});
@@ -135,7 +158,6 @@ void Parser::failExpecting(const llvm::Twine &what) {
       {"try", "exceptions ('try')"},
       {"except", "exceptions ('except')"},
       {"finally", "exceptions ('finally')"},
-      {"raise", "exceptions ('raise'); use 'assert'"},
       {"with", "'with' statements"},
       {"yield", "generators ('yield')"},
       {"del", "'del' statements"},

@@ -140,6 +140,8 @@ public:
                              .advice =
                                  "install the CUDA toolkit and set CUDA_HOME"};
     std::string file = "/libdevice/libdevice.10.bc";
+    // Where pip puts NVIDIA's package, seen from kdsl's own.
+    library.setInstalled("../../../nvidia/cu13/nvvm" + file);
     library.addCandidate("CUDA_HOME", "/nvvm" + file);
     library.addCandidate("CUDA_PATH", "/nvvm" + file);
     library.candidates.push_back("/usr/local/cuda/nvvm" + file);

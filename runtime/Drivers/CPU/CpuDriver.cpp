@@ -3,6 +3,8 @@
 #include "GuardedLaunch.h"
 #include "KernelLibrary.h"
 #include "ThreadPool.h"
+
+#include "../../Support/Forks.h"
 #include "kdsl/Runtime/Support/Failure.h"
 
 #include <algorithm>
@@ -118,7 +120,7 @@ private:
 
 class CpuDriver final : public SynchronousDriver {
 public:
-  explicit CpuDriver(bool checks) : workspaces(checks ? 1 : countThreads()) {
+  explicit CpuDriver(bool checks) {
     constexpr uint64_t side = cpu::maxItemsPerGroup;
     deviceInfo = {.id = checks ? "cpu:check" : "cpu",
                   .name = checks ? "the processor under the checker"
@@ -126,12 +128,17 @@ public:
                   .target = "cpu",
                   .memoryBytes =
                       uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE),
-                  .computeUnits = unsigned(workspaces.size()),
+                  .computeUnits = checks ? 1 : countThreads(),
                   .sharedBytesPerGroup = cpu::maxSharedBytes,
                   .maxItemsPerGroup = side,
                   .maxBlock = {side, side, side},
                   .maxGrid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
                   .checks = checks};
+  }
+
+  ~CpuDriver() override {
+    if (Crew *own = crew; !own->origin.hasForked())
+      delete own;
   }
 
   const DeviceInfo &info() const override { return deviceInfo; }
@@ -171,11 +178,24 @@ private:
     Scratch group, waves;
   };
 
+  /// A forked child has none of the threads, and abandons it for another.
+  struct Crew {
+    ForkWatch origin;
+    /// Launches take turns, since each can use every thread.
+    std::mutex running;
+    std::vector<Workspace> workspaces;
+    ThreadPool pool;
+  };
+  Crew &ownCrew() {
+    Crew *old = crew;
+    if (old->origin.hasForked())
+      if (auto *fresh = new Crew; !crew.compare_exchange_strong(old, fresh))
+        delete fresh;
+    return *crew;
+  }
+
   DeviceInfo deviceInfo;
-  /// Launches take turns, since each can use every thread.
-  std::mutex running;
-  std::vector<Workspace> workspaces;
-  ThreadPool pool;
+  std::atomic<Crew *> crew = new Crew;
 };
 
 class CpuKernel final : public LoadedKernel {
@@ -215,7 +235,9 @@ void CpuDriver::run(const KernelLibrary &kernel, const LaunchRequest &request) {
   GroupQueue queue(request, threads);
   threads = std::min<uint64_t>(threads, queue.countShares());
 
-  std::scoped_lock lock(running);
+  Crew &own = ownCrew();
+  std::vector<Workspace> &workspaces = own.workspaces;
+  std::scoped_lock lock(own.running);
   workspaces.resize(std::max<size_t>(workspaces.size(), threads));
   for (Workspace &workspace : std::span(workspaces).first(threads)) {
     workspace.group.reserve(layout.groupBytes + request.sharedBytes);
@@ -225,10 +247,10 @@ void CpuDriver::run(const KernelLibrary &kernel, const LaunchRequest &request) {
   GuardedLaunch launch(kernel.entry(), request.arguments.data());
   Waits waits(threads, /*takesTurns=*/deviceInfo.checks,
               [&] { return queue.hasMore(); });
-  pool.run(threads, [&](unsigned thread) {
-    const Workspace &own = workspaces[thread];
+  own.pool.run(threads, [&](unsigned thread) {
+    const Workspace &memory = workspaces[thread];
     Waits::Member member(waits);
-    queue.drain(launch, own.group.data(), own.waves.data(), member);
+    queue.drain(launch, memory.group.data(), memory.waves.data(), member);
   });
   launch.finish();
 }

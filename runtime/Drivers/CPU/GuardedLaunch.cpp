@@ -39,8 +39,12 @@ struct GuardedLaunch::Run : cpu::GroupRun {
 bool GuardedLaunch::run(const cpu::GroupRun &groups, void *groupMemory,
                         void *waveMemory, Waits::Member &thread) {
   Run run(groups, *this, thread);
-  if (setjmp(run.exit)) // NOLINT(modernize-avoid-setjmp-longjmp)
+  Escape escape(interruption, run.exit);
+  if (setjmp(run.exit)) { // NOLINT(modernize-avoid-setjmp-longjmp)
+    failed = true;
     return false;
+  }
+  escape.open();
   entry(arguments, &run, groupMemory, waveMemory);
   return true;
 }
@@ -48,6 +52,7 @@ bool GuardedLaunch::run(const cpu::GroupRun &groups, void *groupMemory,
 void GuardedLaunch::stop(const cpu::GroupRun *groups, int32_t site,
                          int64_t index, int64_t extent, uint32_t group,
                          uint32_t row, uint32_t place) {
+  Escape::close();
   const auto &run = *static_cast<const Run *>(groups);
   if (site != cpu::noSite) {
     IndexFault found = run.faultAt(site, group, row, place);
@@ -61,6 +66,7 @@ void GuardedLaunch::stop(const cpu::GroupRun *groups, int32_t site,
 void GuardedLaunch::idle(const cpu::GroupRun *groups, int32_t site,
                          uint32_t isNew, uint32_t group, uint32_t row,
                          uint32_t place) {
+  Escape::Shield shield;
   const auto &run = *static_cast<const Run *>(groups);
   if (!run.thread.idle(isNew) && !run.launch.hasFailed()) {
     IndexFault found = run.faultAt(site, group, row, place);
@@ -81,6 +87,7 @@ void GuardedLaunch::record(const IndexFault &found) {
 }
 
 void GuardedLaunch::finish() const {
+  Interruption::check();
   if (fault)
     throw IndexFault(*fault);
 }

@@ -2,6 +2,8 @@
 #define KDSL_RUNTIME_DRIVERS_CPU_GUARDEDLAUNCH_H
 
 #include "Waits.h"
+
+#include "../../Support/Escape.h"
 #include "kdsl/Runtime/CpuKernel.h"
 #include "kdsl/Runtime/Drivers/Internal/IndexFault.h"
 
@@ -11,7 +13,8 @@
 namespace kdsl::rt {
 
 /// Calls a kernel's entry, from any threads, and is the way out of it when a
-/// bounds check fails or the threads are deadlocked.
+/// bounds check fails, the threads are deadlocked, or the launch is
+/// interrupted.
 class GuardedLaunch {
 public:
   GuardedLaunch(cpu::Entry entry, const void *arguments)
@@ -32,6 +35,7 @@ private:
 
   cpu::Entry entry;
   const void *arguments;
+  const Interruption *interruption = Interruption::current();
   std::atomic<bool> failed = false;
   std::mutex mutex;
   std::optional<IndexFault> fault;

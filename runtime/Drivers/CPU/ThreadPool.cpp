@@ -1,5 +1,7 @@
 #include "ThreadPool.h"
 
+#include "../../Support/Escape.h"
+
 #include "kdsl/Runtime/Support/Failure.h"
 
 using namespace kdsl::rt;
@@ -54,5 +56,10 @@ void ThreadPool::run(unsigned count, const Job &job) {
   job(0);
   lock.lock();
   current = nullptr;
-  finished.wait(lock, [&] { return busy == 0; });
+  const Interruption *interruption = Interruption::current();
+  while (!finished.wait_for(lock, std::chrono::milliseconds(20),
+                            [&] { return busy == 0; }))
+    if (interruption && interruption->isRequested())
+      for (std::thread &worker : workers)
+        pthread_kill(worker.native_handle(), escapeSignal);
 }

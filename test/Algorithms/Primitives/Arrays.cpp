@@ -42,8 +42,10 @@ TEST(Arrays, CopyFromBroadcastsAndMayOverlap) {
   expectValues(matrix, {0, 2, 1, 3});
   matrix.copyFrom(x.slice(0, {0, 2}));
   expectValues(matrix, {4, 3, 4, 3});
-  expectError(Error::Kind::Argument, {"(6,)", "(2, 2)"}, [&] { matrix.copyFrom(x); });
-  expectError(Error::Kind::Argument, {"cannot copy int64"}, [&] { x.copyFrom(iota(Int64, 6)); });
+  expectError(Error::Kind::Argument, {"(6,)", "(2, 2)"},
+              [&] { matrix.copyFrom(x); });
+  expectError(Error::Kind::Argument, {"cannot copy int64"},
+              [&] { x.copyFrom(iota(Int64, 6)); });
 }
 
 TEST(Arrays, FillTouchesOnlyTheViewAndConvertsWithoutLoss) {
@@ -51,9 +53,12 @@ TEST(Arrays, FillTouchesOnlyTheViewAndConvertsWithoutLoss) {
   x.slice(0, {1, -1, 2}).fill(200);
   x.slice(0, {0, 0}).fill(1);
   expectEach(x, [](int64_t i) { return i % 2 && i < 9999 ? 200 : 0; });
-  expectError(Error::Kind::Argument, {"300 does not fit in uint8"}, [&] { x.fill(300); });
-  expectError(Error::Kind::Argument, {"does not convert to uint8"}, [&] { x.fill(0.5); });
-  expectError(Error::Kind::Argument, {"repeat"}, [&] { x.broadcastTo({2, 10'000}).fill(1); });
+  expectError(Error::Kind::Argument, {"300 does not fit in uint8"},
+              [&] { x.fill(300); });
+  expectError(Error::Kind::Argument, {"does not convert to uint8"},
+              [&] { x.fill(0.5); });
+  expectError(Error::Kind::Argument, {"repeat"},
+              [&] { x.broadcastTo({2, 10'000}).fill(1); });
 }
 
 TEST(Arrays, FieldsOfRecordsAreViews) {
@@ -70,7 +75,8 @@ TEST(Arrays, FieldsOfRecordsAreViews) {
 
 TEST(Arrays, PinnedMemoryGoesThereAndBack) {
   Stream stream = device().createStream();
-  Pinned<int32_t> in = device().pinned<int32_t>(4), out = device().pinned<int32_t>(6);
+  Pinned<int32_t> in = device().pinned<int32_t>(4),
+                  out = device().pinned<int32_t>(6);
   std::ranges::copy(std::array{1, 2, 3, 4}, in.begin());
   auto x = device().zeros<int32_t>({2, 3});
   x.slice(1, {1}).writeAsync(in, stream);
@@ -78,5 +84,6 @@ TEST(Arrays, PinnedMemoryGoesThereAndBack) {
   Event done = stream.record();
   while (!done.query()) {
   }
-  EXPECT_EQ(std::vector(out.begin(), out.end()), (std::vector{0, 1, 2, 0, 3, 4}));
+  EXPECT_EQ(std::vector(out.begin(), out.end()),
+            (std::vector{0, 1, 2, 0, 3, 4}));
 }

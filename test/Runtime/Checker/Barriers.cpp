@@ -105,7 +105,8 @@ def k(out, x):
         kdsl.grid_barrier()  # needed
         out[i] += x[(i + 40) % 120]
         kdsl.grid_barrier()  # needed
-)", {3, 40});
+)",
+               {3, 40});
 }
 
 TEST(GridBarriers, TheWholeGroupMustReachThem) {
@@ -115,7 +116,8 @@ def k(out):
     if local_id(0) < 8:
         kdsl.grid_barrier()  # divergent-barrier
     out[global_id(0)] = 1
-)", {1, 8 + 1});
+)",
+               {1, 8 + 1});
 }
 
 } // namespace

@@ -38,7 +38,9 @@ def k(out, x):
   Findings findings = expectMarked(source, {1, 4}).findings;
   checker().setCheckOptions({});
   ASSERT_EQ(findings.size(), 1U);
-  EXPECT_EQ(findings[0].message, "negative index: item 0 of group 0 computes index -1 on axis 0 of 'x', which counts from the end");
+  EXPECT_EQ(findings[0].message,
+            "negative index: item 0 of group 0 computes index -1 on axis 0 of "
+            "'x', which counts from the end");
 }
 
 TEST(GlobalMemory, IsUninitializedUntilAKernelOrTheHostWritesIt) {
@@ -47,8 +49,11 @@ TEST(GlobalMemory, IsUninitializedUntilAKernelOrTheHostWritesIt) {
 def k(out, x):
     out[global_id(0)] = x[global_id(0)]
 )");
-  auto x = checker().empty<int32_t>(8), y = checker().empty<int32_t>(8), out = checker().empty<int32_t>(8);
-  auto findings = [&](const AnyArray &from, int items) { return findingsOf(shift, {1, items}, {out, from}); };
+  auto x = checker().empty<int32_t>(8), y = checker().empty<int32_t>(8),
+       out = checker().empty<int32_t>(8);
+  auto findings = [&](const AnyArray &from, int items) {
+    return findingsOf(shift, {1, items}, {out, from});
+  };
   x.slice(0, {0, 3}).write(std::array{1, 2, 3});
   EXPECT_TRUE(findings(x, 3).empty());
   y.copyFrom(out);
@@ -56,7 +61,8 @@ def k(out, x):
   Findings found = findings(y, 4);
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].id, "uninitialized");
-  EXPECT_NE(found[0].message.find("'x[3]'"), std::string::npos) << found[0].message;
+  EXPECT_NE(found[0].message.find("'x[3]'"), std::string::npos)
+      << found[0].message;
 
   // The host may write through a pointer at any time.
   std::fill_n(static_cast<int32_t *>(nativePointer(x)), 8, 0);

@@ -10,6 +10,8 @@
 
 namespace kdsl {
 
+struct HostObject;
+
 /// An argument of a factory: a number, a string, a type, a tuple, something
 /// that the module or the library names, or what another factory returns.
 class Constant {
@@ -27,8 +29,9 @@ public:
     /// The names of the last arguments.
     std::vector<std::string> keywords;
   };
-  using Storage = std::variant<bool, int64_t, uint64_t, double, std::string,
-                               Type, Tuple, Expression, Call>;
+  using Storage =
+      std::variant<bool, int64_t, uint64_t, double, std::string, Type, Tuple,
+                   Expression, Call, std::shared_ptr<const HostObject>>;
 
   Constant(bool value) : storage(value) {}
   template <std::signed_integral T>
@@ -40,6 +43,9 @@ public:
   Constant(std::string text) : storage(std::move(text)) {}
   Constant(ScalarKind type) : storage(Type(type)) {}
   Constant(Type type) : storage(std::move(type)) {}
+  /// Is equal to its copies only.
+  Constant(std::shared_ptr<const HostObject> object)
+      : storage(std::move(object)) {}
 
   static Constant tuple(Tuple items) { return {Storage(std::move(items)), 0}; }
   /// A device function or any other global of the module, such as "add" or

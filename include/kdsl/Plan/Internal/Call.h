@@ -75,6 +75,8 @@ private:
   std::string key;
   /// The key has only their places.
   std::vector<Module> modules;
+  /// The key has their addresses.
+  std::vector<std::shared_ptr<const HostObject>> objects;
   std::optional<Device> device;
   std::vector<Operand> arguments;
   /// Set while a plan is built.

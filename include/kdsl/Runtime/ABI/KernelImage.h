@@ -42,6 +42,12 @@ struct KernelImage {
     Type type;
     /// Whether the kernel may write to an array in this parameter.
     bool written = false;
+    /// Bit `i` is set if it never writes to the parameter's array number `i`.
+    uint64_t onlyRead = 0;
+
+    bool writes(unsigned array) const {
+      return written && !(array < 64 && onlyRead >> array & 1);
+    }
   };
 
   /// "gfx942", "sm_90", "cpu".

@@ -81,6 +81,14 @@ public:
   /// One field of each record: "mass", or "velocity.x". A field that is a small
   /// array adds axes. The record's size must be a multiple of the field's.
   AnyArray field(std::string_view name) const;
+  /// A view that nothing may write through. A launch of a kernel that could is
+  /// refused.
+  AnyArray readOnly() const {
+    AnyArray view = *this;
+    view.storage = storage.readOnly();
+    return view;
+  }
+  bool isReadOnly() const { return storage.isReadOnly(); }
   /// The same array with its element type, which must be T's, known statically.
   template <HostElement T>
   Array<T> as() const {
@@ -141,6 +149,8 @@ public:
   Array transpose(Shape order) const {
     return Array(AnyArray::transpose(order));
   }
+
+  Array readOnly() const { return Array(AnyArray::readOnly()); }
 
   void read(std::span<T> to, const OptionalStream &stream = {}) const {
     readBytes(std::as_writable_bytes(to), stream);

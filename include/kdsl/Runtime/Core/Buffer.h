@@ -29,6 +29,13 @@ public:
   bool hasSameOrigin(const Buffer &other) const { return state == other.state; }
   /// Whether this is a part of what Device::placeholder gave.
   bool isPlaceholder() const;
+  /// The same memory, which nothing may write through the result or its slices.
+  Buffer readOnly() const {
+    Buffer view = *this;
+    view.isLocked = true;
+    return view;
+  }
+  bool isReadOnly() const { return isLocked; }
 
   /// These take as many bytes as the buffer has, and return when the host's
   /// memory is no longer needed.
@@ -53,6 +60,7 @@ private:
   std::shared_ptr<rt::BufferState> state;
   DeviceAddress start;
   size_t length;
+  bool isLocked = false;
 };
 
 } // namespace kdsl

@@ -63,6 +63,8 @@ public:
     kernel.launchSlots(config, detail::makeSlots(arguments...));
   }
 
+  const LaunchConfig &shape() const { return config; }
+
   /// The most groups that such a launch may have if the kernel has a grid
   /// barrier: as many as the device can run at once. Queues nothing.
   template <typename... Arguments>

@@ -49,6 +49,7 @@ public:
     Device,      ///< The driver failed, or a running kernel faulted.
     Assertion,   ///< An `assert` in a kernel failed.
     Check,       ///< A checked launch found faults.
+    Interrupted, ///< An Interruption ended a launch.
   };
 
   Error(Kind kind, const std::string &message);

@@ -29,7 +29,7 @@ static NumberType operationType(Context &context, ast::BinaryOperator op,
   // An integer exponent widens only the 16-bit floats.
   if (op == Pow && !a.isIntegral() && b.isIntegral() && !a.type.open &&
       (sizeOf(a.kind()) > 2 || b.type.open ||
-       context.active.rules == Rules::Numba))
+       context.active.rules != Rules::Native))
     return promoteAlone(context, a);
   NumberType type = meet(context.active.rules, a, b);
   if (!isInteger(type.kind))

@@ -61,7 +61,6 @@ Number exactPowerOr(Context &context, const Number &base,
                     llvm::function_ref<Number()> approximate);
 /// `base` multiplied by itself, in its own type.
 Number repeatedProduct(Context &context, const Number &base, Int128 count);
-Number complexExp(Context &context, const Number &z);
 
 /// A number that C++ operators work on, so that formulas read as formulas.
 struct Term {

@@ -88,7 +88,7 @@ static Parts divide(Context &context, const Parts &x, const Parts &y) {
   return {(first + second * ratio) / scale, swaps.choose(-imag, imag)};
 }
 
-Number complexExp(Context &context, const Number &z) {
+static Number complexExp(Context &context, const Number &z) {
   Term size{context, callMath(context, "exp", realPart(z))};
   Term angle{context, imagPart(z)};
   Term real = size * callMath(context, "cos", angle.value);

@@ -104,7 +104,7 @@ NumberType mathType(Context &context, StringRef name,
   // As with `**`, an integer exponent widens only the 16-bit floats.
   NumberType type = common.type, base = arguments.front().type;
   if (name == "pow" && isFloat(base.kind) && !base.open &&
-      arguments.back().isIntegral() && rules == Rules::Numba)
+      arguments.back().isIntegral() && rules != Rules::Native)
     type = base;
   if (isFloat8(type.kind))
     return ScalarKind::Float32;

@@ -30,7 +30,7 @@ static ScalarKind widenInteger(ScalarKind kind, const Number &open) {
 
 NumberType meet(Rules rules, const Number &a, const Number &b) {
   NumberType type = promote(rules, a.type, b.type);
-  if (rules == Rules::Numba || type.open || a.type.open == b.type.open)
+  if (rules != Rules::Native || type.open || a.type.open == b.type.open)
     return type;
   const Number &open = a.type.open ? a : b;
   if (open.known && !open.isFromVariable)

@@ -31,7 +31,7 @@ static ScalarKind signedOfSize(size_t bytes) {
 }
 
 static ScalarKind promoteIntegers(Rules rules, ScalarKind a, ScalarKind b) {
-  if (rules == Rules::Numba) {
+  if (rules != Rules::Native) {
     bool isAnySigned = isSigned(a) || isSigned(b);
     return !isAnySigned && (isUnsigned(a) || isUnsigned(b)) ? UInt64 : Int64;
   }
@@ -54,7 +54,7 @@ static ScalarKind promoteFloat(Rules rules, ScalarKind real, ScalarKind other) {
 }
 
 NumberType promote(Rules rules, NumberType a, NumberType b) {
-  if (rules == Rules::Numba)
+  if (rules != Rules::Native)
     a.open = b.open = false;
   else
     for (NumberType *type : {&a, &b})

@@ -8,7 +8,9 @@
 namespace kdsl::frontend {
 
 /// Which table a function follows: that of `@kdsl.kernel`, or of `@hsa.jit`.
-enum class Rules { Native, Numba };
+/// `@cuda.jit` has Numba's table too. It also ignores annotations, and a record
+/// that it takes from an array is a reference.
+enum class Rules { Native, Numba, Cuda };
 
 /// In this order, each category can hold the values of those before it.
 enum class Category { Bool, Integer, Float, Complex };

@@ -11,6 +11,7 @@ foreach(sanitizer address thread)
                  ${PROJECT_SOURCE_DIR}/runtime/ABI/CpuLevels.cpp
                  ${PROJECT_SOURCE_DIR}/runtime/Support/Error.cpp
                  ${PROJECT_SOURCE_DIR}/runtime/Support/Files.cpp
+                 ${PROJECT_SOURCE_DIR}/runtime/Support/Interruption.cpp
                  ${PROJECT_SOURCE_DIR}/runtime/Drivers/SynchronousDriver.cpp)
   add_dependencies(${program} ${kernels})
   target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/runtime)

@@ -1,0 +1,58 @@
+"""GPU kernels in Python, for AMD, NVIDIA and the CPU. See docs/python.md."""
+
+# ruff: noqa: F401, F403
+# mypy: implicit-reexport
+
+from ._algorithms.linalg import attention, matmul
+from ._algorithms.primitives import (
+    argmax,
+    argmin,
+    bincount,
+    copy,
+    cumsum,
+    histogram,
+    map,
+    max,
+    min,
+    reduce,
+    scan,
+    sum,
+    transpose,
+)
+from ._algorithms.ragged import Probes, RaggedArray, ragged_gemv
+from ._algorithms.sorts import argsort, sort, sort_pairs
+from ._algorithms.spectra import clicks, fft, fftn, ifft, ifftn
+from ._algorithms.stats import kde
+from ._array import Array, empty, full, pinned, zeros
+from ._core import Device, Event, Stream, Trial, TuningResult
+from ._core import version as __version__
+from ._devices import default_device, set_default_device, synchronize
+from ._errors import (
+    ArgumentError,
+    CheckError,
+    CompileError,
+    DeviceError,
+    Error,
+    FileError,
+    KernelAssertionError,
+    KernelIndexError,
+    KernelWarning,
+    LaunchError,
+    NoDeviceError,
+    OutOfMemoryError,
+)
+from ._files import Module, load
+from ._foreign import asarray, from_dlpack
+from ._kernel import Kernel, device, kernel
+from ._language import *
+from ._plan import Plan, PlanBuilder
+from ._transforms import Index, Input, Output, Whole
+from ._tuner import tune, tune_plan, tuned
+from ._types import Type, dtype
+
+
+def __getattr__(name: str) -> object:
+    """`kdsl.cuda` and `kdsl.roc` are imported when they are first named."""
+    if name not in ("cuda", "roc"):
+        raise AttributeError(f"module 'kdsl' has no attribute '{name}'")
+    return __import__(f"kdsl.{name}", fromlist=["jit"])

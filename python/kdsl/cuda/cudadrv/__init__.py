@@ -1,0 +1,1 @@
+"""Where Numba keeps its classes of arrays, streams and devices."""

@@ -1,0 +1,6 @@
+"""Numba's names for our exceptions."""
+
+from ..._errors import DeviceError, NoDeviceError
+
+CudaSupportError = NoDeviceError
+CudaDriverError = DeviceError

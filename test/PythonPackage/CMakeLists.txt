@@ -1,0 +1,17 @@
+set(pytest ${Python_EXECUTABLE} -B -m pytest -q -ra -p no:cacheprovider)
+
+# The further arguments go to pytest.
+function(kdsl_add_pytest name device)
+  add_test(NAME pytest-${name} COMMAND ${pytest} ${ARGN}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(pytest-${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "KDSL_DEVICE=${device};PYTHONPATH=${PROJECT_BINARY_DIR}/python;KDSL_TUNING_FILE=")
+endfunction()
+
+set(on_every_device test_arrays.py test_cuda.py test_kernels.py test_library.py)
+kdsl_add_pytest(cpu cpu --ignore=test_wheel.py)
+kdsl_add_pytest(gfx942 emu:gfx942 ${on_every_device})
+kdsl_add_pytest(gfx1100 emu:gfx1100 test_cuda.py)
+kdsl_add_pytest(hip hip ${on_every_device} test_frameworks.py)
+kdsl_add_pytest(cuda cuda ${on_every_device} test_frameworks.py)
+kdsl_add_pytest(wheel cpu test_wheel.py)
