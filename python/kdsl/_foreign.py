@@ -22,11 +22,12 @@ def is_foreign(value: Any) -> bool:
     )
 
 
-def has_dlpack(value: Any) -> bool:
-    """Of CuPy's arrays, the other interface names the stream, and has records too."""
-    return hasattr(type(value), "__dlpack__") and not getattr(
-        getattr(value, "dtype", None), "names", None
-    )
+def needs_interface(value: Any) -> bool:
+    """DLPack has no records, and CuPy gives it negative strides as huge ones."""
+    if not hasattr(type(value), "__dlpack__"):
+        return True
+    is_cupy = _types.is_from(value, "cupy")
+    return is_cupy and bool(value.dtype.names or min(value.strides, default=0) < 0)
 
 
 def device_at(address: int) -> Device:
@@ -38,7 +39,7 @@ def device_at(address: int) -> Device:
 
 
 def device_of(value: Any) -> Device:
-    if not has_dlpack(value):
+    if not hasattr(type(value), "__dlpack__"):
         return device_at(value.__cuda_array_interface__["data"][0])
     kind, number = value.__dlpack_device__()
     return open_device(f"{GPUS[kind]}:{number}" if kind in GPUS else "cpu")
@@ -60,13 +61,12 @@ def current_stream(value: Any, device: Device) -> Stream | None:
 
 
 def from_interface(
-    interface: dict[str, Any], owner: Any, stream: Stream | None
+    interface: dict[str, Any], owner: Any, device: Device, stream: Stream | None
 ) -> Array:
     """Work on `stream` waits for that which the interface names."""
     if interface.get("mask") is not None:
         raise NotImplementedError("Masked arrays are not supported")
     address = interface["data"][0]
-    device = device_at(address)
     dtype = np.dtype(interface["typestr"])
     if dtype.kind == "V" and "descr" in interface:
         dtype = np.lib.format.descr_to_dtype(interface["descr"])
@@ -79,8 +79,10 @@ def from_interface(
 
 def borrow(value: Any, stream: Stream) -> Array:
     """The same memory. Work on `stream` waits until the contents are there."""
-    if not has_dlpack(value):
-        return from_interface(value.__cuda_array_interface__, value, stream)
+    if needs_interface(value):
+        return from_interface(
+            value.__cuda_array_interface__, value, device_of(value), stream
+        )
     if getattr(value, "requires_grad", False):
         value = value.detach()
     is_lazy = hasattr(value, "resolve_neg") and (value.is_neg() or value.is_conj())

@@ -1,4 +1,4 @@
-"""Fails, and names them, if there are message ids that no lit test expects."""
+"""Fails, and names them, if there are message ids that no test expects."""
 
 import re
 import sys
@@ -14,11 +14,11 @@ def find(pattern: str, folder: Path, *globs: str) -> set[str]:
 
 
 def main(root: Path) -> str | None:
-    registered = find(rf'Severity::\w+,\s*"{ID}"', root / "lib", "Messages.h")
+    registered = find(rf'(?:Severity::|KDSL_\w+\()\w+,\s*"{ID}"', root / "lib", "Messages.h")
     of_passes = find(rf'Severity::\w+,\s*"{ID}"', root / "include", "Messages.h")
     if not registered or not of_passes:
         return f"found no messages under {root}"
-    expected = find(rf"\[{ID}\]", root / "test", "*.kdsl", "*.mlir", "*.test")
+    expected = find(rf"\[{ID}\]", root / "test", "*.kdsl", "*.mlir", "*.test", "*.py")
     untested = sorted((registered | of_passes) - expected)
     return "no test expects: " + ", ".join(untested) if untested else None
 

@@ -263,8 +263,9 @@ def test_what_cannot_be_captured_is_refused_where_it_is_read():
 
     assert evaluate(use) == 1
     wanted = True
-    with pytest.raises(kdsl.CompileError, match=r"cannot use 'thing': .* class object"):
+    with pytest.raises(kdsl.CompileError, match=r"'thing': .* class object") as caught:
         evaluate(use)
+    assert "[unusable-capture]" in str(caught.value)
 
 
 def test_a_function_with_no_source():

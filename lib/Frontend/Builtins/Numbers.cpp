@@ -75,7 +75,8 @@ static void defineExtremum(Module &python, StringRef name,
         best = better(context, best, operand(context, candidate));
       return best;
     }
-    // The state is whether there has been an item, and the best one.
+    // The state is whether there has been an item, and the best one. That
+    // starts as a bool, which takes the type of any number that it meets.
     auto step = [&](const Value &state, const Value &item) {
       ArrayRef<Value> parts = state.as<Tuple>()->items;
       Number best = operand(context, {item, a[0].range});
@@ -84,9 +85,10 @@ static void defineExtremum(Module &python, StringRef name,
                       better(context, *parts[1].number(), best), best);
       return makeTuple(context, {Number::ofBool(true), best});
     };
-    Value last = fold(
-        context, a[0],
-        makeTuple(context, {Number::ofBool(false), Number::literal(0)}), step);
+    Value last =
+        fold(context, a[0],
+             makeTuple(context, {Number::ofBool(false), Number::ofBool(false)}),
+             step);
     ArrayRef<Value> parts = last.as<Tuple>()->items;
     if (parts[0].equals(0))
       context.fail(diag::emptySequence, name);

@@ -295,6 +295,12 @@ void Instrumenter::visit(Operation *op) {
       })
       .Case<ir::BarrierOp, ir::GridBarrierOp>([&](auto) {
         callForWave(offsetof(Hooks, arrive), always);
+        if (isa<ir::GridBarrierOp>(op)) {
+          // A group that diverges may never pass, so it is checked first.
+          ir::BarrierOp::create(b);
+          call(offsetof(Hooks, depart), {wave, site()}, /*perWave=*/true);
+          callForWave(offsetof(Hooks, arrive), always);
+        }
         b.setInsertionPointAfter(op);
         if (isa<ir::GridBarrierOp>(op))
           call(offsetof(Hooks, passGrid), wave, /*perWave=*/true);

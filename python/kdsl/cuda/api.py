@@ -74,13 +74,9 @@ def as_cuda_array(obj: Any, sync: bool = True) -> DeviceNDArray:
 def from_cuda_array_interface(
     desc: dict[str, Any], owner: Any = None, sync: bool = True
 ) -> DeviceNDArray:
-    return adopt(
-        _foreign.from_interface(
-            desc,
-            owner,
-            queue_of(0, _foreign.device_at(desc["data"][0])) if sync else None,
-        )
-    )
+    device = _foreign.device_at(desc["data"][0])
+    stream = device.default_stream if sync else None
+    return adopt(_foreign.from_interface(desc, owner, device, stream))
 
 
 def pinned_array(

@@ -134,6 +134,7 @@ public:
                   .maxBlock = {side, side, side},
                   .maxGrid = {INT32_MAX, UINT16_MAX, UINT16_MAX},
                   .checks = checks};
+    crew = new Crew;
   }
 
   ~CpuDriver() override {
@@ -195,7 +196,7 @@ private:
   }
 
   DeviceInfo deviceInfo;
-  std::atomic<Crew *> crew = new Crew;
+  std::atomic<Crew *> crew;
 };
 
 class CpuKernel final : public LoadedKernel {

@@ -59,6 +59,8 @@ def count(limit):
        {"count($int32(300)) // $uint8(7)", 42, Int64},
        {"max(count($int32(300)), $uint8(7))", 300, Int64},
        {"(1 << $int32(40) + kdsl.local_id(0)) + $uint8(1)", 0x1p40 + 1, Int64},
+       {"max($uint32(5) for _ in range($int32(2)))", 5, UInt32},
+       {"min($int8(-5) for _ in range($int32(2)))", -5, Int8},
        {"(yes() + yes()) - $uint32(3)", -1, Int64}});
 }
 

@@ -114,7 +114,7 @@ TEST(GridBarriers, TheWholeGroupMustReachThem) {
 @kdsl.kernel
 def k(out):
     if local_id(0) < 8:
-        kdsl.grid_barrier()  # divergent-barrier
+        kdsl.grid_barrier()  # divergent-barrier deadlock
     out[global_id(0)] = 1
 )",
                {1, 8 + 1});

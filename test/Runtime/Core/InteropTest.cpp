@@ -122,6 +122,18 @@ TEST(DLPack, ExportsAViewThatOutlivesItsArray) {
                toDLPack(Device::open("emu:gfx942").zeros<float>(1)));
 }
 
+TEST(DLPack, KeepsAnArrayReadOnly) {
+  Array<int32_t> values = Device::open("cpu").upload(Ints{1, 2});
+  EXPECT_ERROR(Argument, "cannot say", toDLPack(values.readOnly()));
+  AnyArray back = fromDLPack(toDLPack<Versioned>(values.readOnly()));
+  EXPECT_ERROR(Argument, "is read-only, but the kernel writes",
+               twice()[{1, 1}](back.slice(0, {1})));
+  EXPECT_ERROR(Argument, "read-only", back.buffer().fill(0));
+  EXPECT_ERROR(Argument, "read-only", back.copyFrom(values.copy()));
+  twice()[{1, 2}](values);
+  EXPECT_EQ(back.copy().as<int32_t>().download(), (Ints{2, 4}));
+}
+
 TEST(DLPack, NamesEachScalarTypeAsTheStandardDoes) {
   using enum ScalarKind;
   for (auto [kind, code, bits] : {std::tuple(Bool, 6, 8),

@@ -18,7 +18,7 @@ TEST(Cuda, PassesOverAGpuThatWeCannotCompileFor) {
 TEST(Cuda, RetainsTheContextAgainAfterAFailure) {
   {
     Device device = Device::open("cuda:1");
-    standInRetainsToFail = 1;
+    standInRetainsToFail = 2; // The pool empties itself and tries once more.
     EXPECT_ERROR(OutOfMemory, "CUDA_ERROR_OUT_OF_MEMORY", device.allocate(8));
     EXPECT_EQ(standInRetained, 0);
     EXPECT_NO_THROW(device.allocate(8));

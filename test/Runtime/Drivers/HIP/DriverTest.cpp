@@ -85,10 +85,12 @@ TEST_F(Hip, UsesTheCallersStreamAndWaitsBeforeItsMemoryGoes) {
 }
 
 TEST_F(Hip, DLPackNamesTheDevice) {
-  DLManagedTensor *tensor = toDLPack(Device::open("hip:1").upload({4, 2}));
+  Device device = Device::open("hip:1");
+  DLManagedTensor *tensor = toDLPack(device.upload({4, 2}));
   EXPECT_EQ(tensor->dl_tensor.device.device_type, kDLROCM);
   EXPECT_EQ(tensor->dl_tensor.device.device_id, 1);
   EXPECT_EQ(fromDLPack(tensor).as<int32_t>().download(), (std::vector{4, 2}));
+  device.wait(); // By now the tensor's deleter has run.
 }
 
 TEST_F(Hip, LaunchesWithoutArguments) {
