@@ -20,6 +20,8 @@ nanobind_add_module(kdsl-python NB_SUPPRESS_WARNINGS NOMINSIZE
   binding/Library.cpp
   binding/Module.cpp
   binding/Plans.cpp
+  binding/Selections.cpp
+  binding/Statistics.cpp
   binding/Tuner.cpp
   binding/Values.cpp)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/kdsl)

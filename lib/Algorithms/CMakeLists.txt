@@ -2,6 +2,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   Fft/Clicks.cpp
   Fft/Fft.cpp
   Fft/FftTiling.cpp
+  Fft/RealFft.cpp
   Fft/Roots.cpp
   Linalg/Attention.cpp
   Linalg/CoreFactor.cpp
@@ -9,6 +10,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   Linalg/Matmul.cpp
   Linalg/MatmulTiling.cpp
   Linalg/Probes.cpp
+  Linalg/Products.cpp
   Linalg/RaggedArray.cpp
   Linalg/RaggedGemv.cpp
   Linalg/RaggedOverlap.cpp
@@ -16,7 +18,13 @@ kdsl_add_component(algorithms PCH std SOURCES
   Primitives/Histogram.cpp
   Primitives/Reduce.cpp
   Primitives/Scan.cpp
+  Primitives/Segments.cpp
+  Primitives/Select.cpp
   Primitives/Transpose.cpp
   Sort/RadixPasses.cpp
+  Sort/Search.cpp
   Sort/Sort.cpp
-  Stats/Kde.cpp)
+  Sort/TopK.cpp
+  Stats/Kde.cpp
+  Stats/Normalize.cpp
+  Stats/Random.cpp)

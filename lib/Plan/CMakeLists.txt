@@ -2,6 +2,7 @@ kdsl_add_component(plan PCH std SOURCES
   Access.cpp
   Bindings.cpp
   Call.cpp
+  Map.cpp
   Operand.cpp
   Operation.cpp
   Overlap.cpp

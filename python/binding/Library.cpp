@@ -1,30 +1,12 @@
-// The algorithms. Each is bound twice: `f` gives a new array, and `plan_f` adds
-// steps.
+// The algorithms, but for those of Selections.cpp and Statistics.cpp.
 
-#include "Binding.h"
+#include "Library.h"
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/variant.h>
 
 using namespace kdsl;
 using namespace kdsl::python;
-
-using OptionalAxes = std::optional<Integers>;
-
-static Axes toAxes(const OptionalAxes &axes) {
-  return axes ? Axes(Shape(*axes)) : Axes();
-}
-
-/// Binds a function whose last parameter is its stream.
-template <typename Result, typename... Parameters>
-static void defineCall(nb::module_ &m, const char *name,
-                       Result (*function)(Parameters...)) {
-  m.def(name, [function](Parameters... arguments) {
-    const Stream &stream =
-        std::get<sizeof...(Parameters) - 1>(std::tie(arguments...));
-    return runOn(stream.device(), [&] { return function(arguments...); });
-  });
-}
 
 static void bindPrimitives(nb::module_ &m) {
   defineCall(
@@ -116,6 +98,25 @@ static void bindProducts(nb::module_ &m) {
           const Stream &stream) { return matmul(a, b, options, stream); });
   m.def("plan_matmul", planMatmul, withoutGil);
 
+  defineCall(
+      m, "dot",
+      +[](const AnyArray &a, const AnyArray &b, int axis,
+          const Stream &stream) { return dot(a, b, axis, stream); });
+  m.def("plan_dot", planDot, withoutGil);
+  defineCall(
+      m, "csr_matvec",
+      +[](const AnyArray &data, const AnyArray &indices, const AnyArray &indptr,
+          const AnyArray &x, const Stream &stream) {
+        return csrMatvec({data, indices, indptr}, x, stream);
+      });
+  m.def(
+      "plan_csr_matvec",
+      [](PlanBuilder &builder, const AnyArray &data, const AnyArray &indices,
+         const AnyArray &indptr, const AnyArray &x, const Output &y) {
+        planCsrMatvec(builder, {data, indices, indptr}, x, y);
+      },
+      withoutGil);
+
   nb::class_<AttentionOptions>(m, "AttentionOptions")
       .def(nb::init<bool, std::optional<double>>());
   defineCall(
@@ -139,6 +140,16 @@ static void bindSpectra(nb::module_ &m) {
         return fft(x, options, stream);
       });
   m.def("plan_fft", planFft, withoutGil);
+  defineCall(
+      m, "rfft", +[](const Input &x, int axis, const Stream &stream) {
+        return rfft(x, axis, stream);
+      });
+  m.def("plan_rfft", planRfft, withoutGil);
+  defineCall(
+      m, "irfft",
+      +[](const Input &x, std::optional<int64_t> length, int axis,
+          const Stream &stream) { return irfft(x, length, axis, stream); });
+  m.def("plan_irfft", planIrfft, withoutGil);
   defineCall(
       m, "clicks",
       +[](const AnyArray &alpha, const AnyArray &beta, const Stream &stream) {
@@ -230,4 +241,6 @@ void python::bindLibrary(nb::module_ &m) {
   bindProducts(m);
   bindSpectra(m);
   bindRagged(m);
+  bindSelections(m);
+  bindStatistics(m);
 }

@@ -3,7 +3,7 @@
 # ruff: noqa: F401, F403
 # mypy: implicit-reexport
 
-from ._algorithms.linalg import attention, matmul
+from ._algorithms.linalg import attention, csr_matvec, matmul, vecdot
 from ._algorithms.primitives import (
     argmax,
     argmin,
@@ -20,9 +20,18 @@ from ._algorithms.primitives import (
     transpose,
 )
 from ._algorithms.ragged import Probes, RaggedArray, ragged_gemv
-from ._algorithms.sorts import argsort, sort, sort_pairs
-from ._algorithms.spectra import clicks, fft, fftn, ifft, ifftn
-from ._algorithms.stats import kde
+from ._algorithms.segments import segment_reduce, segment_scan, segment_sort
+from ._algorithms.selections import (
+    extract,
+    flatnonzero,
+    reduce_by_key,
+    run_lengths,
+    stable_partition,
+    unique,
+)
+from ._algorithms.sorts import argsort, searchsorted, sort, sort_pairs, topk
+from ._algorithms.spectra import clicks, fft, fftn, ifft, ifftn, irfft, rfft
+from ._algorithms.stats import fill_random, kde, layer_norm, rms_norm, softmax
 from ._array import Array, empty, full, pinned, zeros
 from ._core import Device, Event, Stream, Trial, TuningResult
 from ._core import version as __version__

@@ -154,14 +154,15 @@ std::string Dtype::describe(const Type &type) {
 
 void Dtype::decode(const std::byte *from, std::span<std::byte> to) const {
   if (type.isScalar() && !pieces[0].swapped && !pieces[0].isBool) {
-    std::copy_n(from, to.size(), to.begin());
+    if (from != to.data())
+      std::copy_n(from, to.size(), to.begin());
     return;
   }
   size_t size = type.size();
   for (size_t at = 0; at < to.size(); at += size, from += storedSize) {
     for (const Piece &piece : pieces) {
       std::byte *place = &to[at + piece.offset];
-      std::memcpy(place, from + piece.storedOffset, piece.size);
+      std::memmove(place, from + piece.storedOffset, piece.size);
       if (piece.swapped)
         std::reverse(place, place + piece.size);
       if (piece.isBool)

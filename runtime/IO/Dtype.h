@@ -16,7 +16,8 @@ public:
   /// The description of `type` as the host lays it out.
   static std::string describe(const Type &type);
 
-  /// Converts all the elements that `to` has room for.
+  /// Converts all the elements that `to` has room for. Numbers may be converted
+  /// in place.
   void decode(const std::byte *from, std::span<std::byte> to) const;
 
   Type type;

@@ -5,6 +5,7 @@
 
 #include "../Support/ReadFile.h"
 #include "Dtype.h"
+#include "kdsl/Runtime/Core/Interop.h"
 #include "kdsl/Runtime/Support/Files.h"
 
 #include <algorithm>
@@ -79,7 +80,9 @@ static Shape parseShape(const Literal &shape) {
   return extents;
 }
 
-static HostArray parseContents(std::span<const std::byte> contents) {
+/// If `contents` are all of `file`, the array may take that memory over.
+static HostArray parseContents(std::span<const std::byte> contents,
+                               std::vector<std::byte> *file = nullptr) {
   Cursor cursor{
       {reinterpret_cast<const char *>(contents.data()), contents.size()}};
   Literal header = parseHeader(cursor);
@@ -95,6 +98,13 @@ static HostArray parseContents(std::span<const std::byte> contents) {
   if (__builtin_mul_overflow(array.shape.elements(), dtype.storedSize, &stored))
     reject("the shape ", array.shape.str(), " is too large");
   const char *data = cursor.take(stored, "the array").data();
+  if (file && dtype.type.isScalar()) {
+    std::memmove(file->data(), data, stored);
+    array.bytes = std::move(*file);
+    array.bytes.resize(stored);
+    dtype.decode(array.bytes.data(), array.bytes);
+    return array;
+  }
   array.bytes.resize(AnyArray::bytesFor(array.element, array.shape));
   dtype.decode(reinterpret_cast<const std::byte *>(data), array.bytes);
   return array;
@@ -111,10 +121,21 @@ HostArray kdsl::parseNpy(std::span<const std::byte> contents) {
 
 HostArray kdsl::readNpy(const std::filesystem::path &path) {
   try {
-    return parseNpy(rt::readFile(path, magic));
+    std::vector<std::byte> file = rt::readFile(path, magic);
+    return parseContents(file, &file);
   } catch (const Error &error) {
     reject("cannot read '", path.string(), "': ", error.what());
   }
+}
+
+AnyArray kdsl::readNpy(const std::filesystem::path &path, const Device &device,
+                       std::optional<Layout> layout) {
+  auto host = std::make_shared<HostArray>(readNpy(path));
+  if (device.info().id != "cpu" ||
+      layout.value_or(host->layout) != host->layout)
+    return host->upload(device, layout);
+  return {wrapBuffer(device, host->bytes.data(), host->bytes.size(), host),
+          host->element, host->shape, host->layout};
 }
 
 static std::string makeHeader(const HostArray &array) {
@@ -145,5 +166,17 @@ std::vector<std::byte> kdsl::serializeNpy(const HostArray &array) {
 }
 
 void kdsl::writeNpy(const std::filesystem::path &path, const HostArray &array) {
-  writeFile(path, serializeNpy(array));
+  array.validate();
+  std::string header = makeHeader(array);
+  writeFileParts(path, {std::as_bytes(std::span(header)), array.bytes});
+}
+
+void kdsl::writeNpy(const std::filesystem::path &path, const AnyArray &array) {
+  if (array.device().info().id != "cpu" || array.layout() == Layout::Strided)
+    return writeNpy(path, HostArray::download(array));
+  std::string header =
+      makeHeader({array.element(), array.shape(), array.layout()});
+  writeFileParts(path, {std::as_bytes(std::span(header)),
+                        {static_cast<const std::byte *>(nativePointer(array)),
+                         AnyArray::bytesFor(array.element(), array.shape())}});
 }

@@ -3,6 +3,7 @@
 #include "ReadFile.h"
 #include "kdsl/Runtime/Support/Failure.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -12,21 +13,23 @@
 using namespace kdsl;
 namespace fs = std::filesystem;
 
+using Parts = std::initializer_list<std::span<const std::byte>>;
+
 static std::error_code store(const fs::path &path, const char *mode,
-                             std::span<const std::byte> contents) {
+                             Parts contents) {
   std::FILE *file = std::fopen(path.c_str(), mode);
   if (!file)
     return {errno, std::generic_category()};
-  bool written = contents.empty() ||
-                 std::fwrite(contents.data(), contents.size(), 1, file) == 1;
+  bool written = std::ranges::all_of(contents, [&](auto part) {
+    return part.empty() || std::fwrite(part.data(), part.size(), 1, file) == 1;
+  });
   int error = written ? 0 : errno;
   if (std::fclose(file) && !error)
     error = errno;
   return {error, std::generic_category()};
 }
 
-static std::error_code replace(const fs::path &path,
-                               std::span<const std::byte> contents) {
+static std::error_code replace(const fs::path &path, Parts contents) {
   std::error_code error, ignored;
   // A symbolic link stays, and what it points to is replaced.
   fs::path target = fs::weakly_canonical(path, error);
@@ -50,6 +53,10 @@ static std::error_code replace(const fs::path &path,
 
 void kdsl::writeFile(const fs::path &path,
                      std::span<const std::byte> contents) {
+  writeFileParts(path, {contents});
+}
+
+void kdsl::writeFileParts(const fs::path &path, Parts contents) {
   std::error_code error;
   // These name what the process has open already, such as a log.
   bool isOpen = path == "/dev/stdout" || path == "/dev/stderr" ||
@@ -73,6 +80,10 @@ std::vector<std::byte> rt::readFile(const fs::path &path,
     if (contents.size() >= magic.size() &&
         std::memcmp(contents.data(), magic.data(), magic.size()) != 0)
       break;
+    // Growing by steps would hold two copies for a moment.
+    if (std::error_code unknown; contents.size() == chunk.size())
+      if (uintmax_t total = fs::file_size(path, unknown); !unknown)
+        contents.reserve(total);
   }
   if (!file || std::ferror(file.get()))
     fail(Error::Kind::File, std::generic_category().message(errno));

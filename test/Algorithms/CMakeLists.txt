@@ -23,6 +23,7 @@ kdsl_add_test_program(kdsl-library-tests
   Primitives/Primitives.cpp
   Primitives/Reduce.cpp
   Primitives/Scan.cpp
+  Primitives/Segments.cpp
   Primitives/Transpose.cpp
   Sort/Sort.cpp
   Stats/Kde.cpp

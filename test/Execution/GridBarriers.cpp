@@ -73,6 +73,22 @@ def test(cells, out):
   }
 }
 
+TEST(GridBarriers, ItemsWithNothingLeftToDoDoNotCount) {
+  if (device().info().checks)
+    GTEST_SKIP() << "the checker reports such a barrier as divergent";
+  AnyArray cells = filled(Int64, 210), out = filled(Int64, 210);
+  compile(R"(
+@kernel
+def test(cells, out):
+    i = kdsl.global_id(0)
+    if i % 3 == 0:
+        cells[i] = i + 1
+        kdsl.grid_barrier()
+        out[i] = cells[(i + 90) % 210]
+)")[{3, 70}](cells, out);
+  expectEach(out, [](int64_t i) { return i % 3 ? 0 : (i + 90) % 210 + 1; });
+}
+
 TEST(GridBarriers, KeepEachGroupsOwnArraysAndSkipGroupsThatHaveEnded) {
   expectEach(run(R"(
 @kernel

@@ -10,12 +10,11 @@ namespace kdsl::tool {
 
 struct Request {
   /// The one that --axis names, or else all.
-  Axes axes() const { return axis ? Axes(*axis) : Axes(); }
-  Axes axisOrLast() const { return axis.value_or(-1); }
+  Axes axes() const { return settings.axis ? Axes(*settings.axis) : Axes(); }
+  int axisOrLast() const { return settings.axis.value_or(-1); }
 
   std::vector<AnyArray> inputs;
-  std::optional<int> axis;
-  bool causal;
+  AlgorithmSettings settings;
 };
 
 /// Each means what NumPy's function of that name does, default axis included.
@@ -23,7 +22,8 @@ struct Algorithm {
   std::string name;
   /// What each input is.
   std::vector<std::string> inputs;
-  bool takesAxis;
+  /// The names of the settings that it takes.
+  std::vector<std::string> takes;
   AnyArray (*apply)(const Request &);
   /// The same steps, into an array like the one that `apply` gives.
   void (*plan)(PlanBuilder &, const Request &, const AnyArray &result);

@@ -19,12 +19,12 @@ void tool::apply(const Options &options) {
     printMessage(Severity::Warning, error.what());
   }
 
-  Request request = {.axis = options.axis, .causal = options.causal};
+  Request request = {.settings = options.algorithmSettings};
   for (const std::string &file : options.arguments)
-    request.inputs.push_back(readNpy(file).upload(device));
-  HostArray result = HostArray::download(algorithm.apply(request));
+    request.inputs.push_back(readNpy(file, device));
+  AnyArray result = algorithm.apply(request);
   if (options.output.empty())
-    printOutput(formatArray(result) + "\n");
+    printOutput(formatArray(HostArray::download(result)) + "\n");
   else
     writeNpy(options.output, result);
 }

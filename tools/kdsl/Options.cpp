@@ -170,10 +170,26 @@ static void addCheck(CLI::App &app, Options &options) {
       ->type_name("TARGET");
 }
 
+std::vector<std::string> AlgorithmSettings::given() const {
+  std::vector<std::string> names;
+  for (auto [name, isGiven] : {std::pair("--axis", axis.has_value()),
+                               {"--k", k.has_value()},
+                               {"--bins", bins.has_value()},
+                               {"--causal", causal}})
+    if (isGiven)
+      names.emplace_back(name);
+  return names;
+}
+
 static void addAlgorithmOptions(CLI::App &command, Options &options) {
-  command.add_option("--axis", options.axis, "The axis (default: as in NumPy)")
+  auto &[axis, k, bins, causal] = options.algorithmSettings;
+  command.add_option("--axis", axis, "The axis (default: as in NumPy)")
       ->type_name("N");
-  command.add_flag("--causal", options.causal,
+  command.add_option("--k", k, "How many values topk gives")->type_name("K");
+  command
+      .add_option("--bins", bins, "How many bins a histogram has (default: 10)")
+      ->type_name("N");
+  command.add_flag("--causal", causal,
                    "In attention, hide the keys after each query");
 }
 

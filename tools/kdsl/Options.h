@@ -15,6 +15,16 @@ struct UsageError : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+/// The options of `kdsl apply` that some algorithms take.
+struct AlgorithmSettings {
+  /// Their names, such as "--axis".
+  std::vector<std::string> given() const;
+
+  std::optional<int> axis;
+  std::optional<int64_t> k, bins;
+  bool causal = false;
+};
+
 /// Each command reads the options that it has. Empty means not given.
 struct Options {
   std::string command;
@@ -35,8 +45,7 @@ struct Options {
   std::vector<std::string> arguments;
 
   std::string algorithm;
-  std::optional<int> axis;
-  bool causal = false;
+  AlgorithmSettings algorithmSettings;
 
   std::vector<std::string> settings;
   int budget = 100;

@@ -112,7 +112,7 @@ void tool::run(const Options &options) {
   if (options.outputDirectory.empty())
     printWritten(reader.arrays, image);
   for (const auto &[path, array] : outputs)
-    writeNpy(path, HostArray::download(array));
+    writeNpy(path, array);
   if (timer)
     std::fputs(timer->report(launch).c_str(), stderr);
 }

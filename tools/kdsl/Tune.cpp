@@ -64,9 +64,9 @@ static TuningResult tuneFile(const Options &options) {
     throw UsageError("tuning a file takes --set, --grid and --block\nthe "
                      "library's operations are " +
                      algorithmNames());
-  if (options.axis || options.causal)
-    throw UsageError(std::string(options.axis ? "--axis" : "--causal") +
-                     " is for the library's operations");
+  if (std::vector<std::string> given = options.algorithmSettings.given();
+      !given.empty())
+    throw UsageError(given.front() + " is for the library's operations");
   TuningOptions tuning = tuningOptions(options);
   Source source(options);
   Kernel kernel = source.kernel();
@@ -113,7 +113,7 @@ static TuningResult tuneAlgorithm(const Options &options) {
   Device device = fromCommandLine([&] { return Device::open(options.device); });
   Module none = Module::fromString("");
   ValueReader reader(none, device);
-  Request request = {.axis = options.axis, .causal = options.causal};
+  Request request = {.settings = options.algorithmSettings};
   for (size_t i = 0; i < algorithm.inputs.size(); ++i) {
     reader.add({algorithm.inputs[i]}, options.arguments[i]);
     if (reader.arrays.size() != i + 1)

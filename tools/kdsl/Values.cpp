@@ -225,11 +225,11 @@ AnyArray ValueReader::placeholder(const Type &element, Shape shape,
 
 AnyArray ValueReader::readFile(const Place &place,
                                std::string_view path) const {
-  HostArray file = readNpy(path);
   std::optional<Layout> layout = wantedLayout(place.type);
-  return needsOnlyShapes ? placeholder(file.element, file.shape,
-                                       layout.value_or(file.layout))
-                         : file.upload(device, layout);
+  if (!needsOnlyShapes)
+    return readNpy(path, device, layout);
+  HostArray file = readNpy(path);
+  return placeholder(file.element, file.shape, layout.value_or(file.layout));
 }
 
 AnyArray ValueReader::readGenerated(const Place &place,

@@ -2,6 +2,7 @@
 
 #include "FftTiling.h"
 #include "Roots.h"
+#include "SpectrumType.h"
 #include "kdsl/Algorithms/Primitives/Transpose.h"
 #include "kdsl/Plan/Internal/Planning.h"
 
@@ -209,7 +210,7 @@ void Transforms::add(const End &source, const End &sink, int64_t length,
   }
 }
 
-static Type resultType(const Type &values) {
+Type planning::spectrumType(const Type &values) {
   if (!values.isScalar())
     rt::refuse("a Fourier transform needs numbers, not ", values.str());
   bool isSingle = values == ScalarKind::Complex64 ||
@@ -222,7 +223,7 @@ void kdsl::planFft(PlanBuilder &builder, const Input &input,
   const Shape &shape = input.shape();
   requireShape("the output of the transform", output.shape(), shape);
   requireNoOverlap(builder, "an FFT", {input}, output, InPlace::Yes);
-  Type type = resultType(input.type());
+  Type type = spectrumType(input.type());
   std::vector<unsigned> axes = options.axes.split(shape.rank())[1];
   if (axes.empty() || shape.elements() == 0)
     return planCopy(builder, input.then(Transform::cast(type)), output);
@@ -259,7 +260,7 @@ AnyArray kdsl::fft(const Input &input, const FftOptions &options,
   auto addSteps = [](CallBuilder &builder, const Input &input,
                      const FftOptions &options) {
     planFft(builder, input,
-            builder.result(resultType(input.type()), input.shape()), options);
+            builder.result(spectrumType(input.type()), input.shape()), options);
   };
   return callForResult(stream, addSteps, input, options);
 }

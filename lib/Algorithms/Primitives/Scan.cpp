@@ -1,5 +1,6 @@
 #include "kdsl/Algorithms/Primitives/Scan.h"
 
+#include "Scanner.h"
 #include "kdsl/Plan/Internal/Call.h"
 #include "kdsl/Plan/Internal/Planning.h"
 
@@ -111,6 +112,25 @@ void Rows::addTileScan(PlanBuilder &builder) const {
                    {source.argument, sink.argument, first, count, length,
                     tileCounter, statusTable.slice(0, {1})});
   });
+}
+
+void planning::addSegmentedScan(PlanBuilder &builder, const Accessor &source,
+                                const Accessor &sink, const Input &values,
+                                const Operation::Specialized &operation,
+                                bool exclusive, bool deterministic) {
+  int64_t length = values.shape().elements();
+  Type counter = counterFor(length),
+       pair = Type::tuple({counter, operation.accumulator});
+  Symbol parts = Symbol::library("primitives.segments", "segmented")(
+      operation.parts, counter, exclusive);
+  ScanOptions options = {.exclusive = exclusive,
+                         .deterministic = deterministic};
+  Rows rows = {
+      1,      length, int64_t(values.arrays().front().element().size()),
+      source, sink,   {parts, pair, pair},
+      options};
+  if (length)
+    builder.addTuned([&] { rows.addTileScan(builder); });
 }
 
 void kdsl::planScan(PlanBuilder &builder, const Input &input,

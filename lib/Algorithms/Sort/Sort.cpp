@@ -1,9 +1,11 @@
 #include "kdsl/Algorithms/Sort/Sort.h"
 
+#include "../Primitives/Offsets.h"
 #include "RadixPasses.h"
+#include "kdsl/Algorithms/Primitives/Transpose.h"
+#include "kdsl/Plan/Internal/Call.h"
 #include "kdsl/Plan/Internal/Runs.h"
 
-#include "kdsl/Plan/Internal/Call.h"
 #include <bit>
 
 using namespace kdsl;
@@ -31,8 +33,8 @@ Rows::Rows(const AnyArray &keys, const SortOptions &options)
       length(extentsOf(keys.shape(), coordinates[1]).elements()),
       keyBytes(keys.element().size()),
       order(Symbol::library("sort.order", "by_key")(options.descending)) {
-  if (!keys.element().isScalar() || isComplex(keys.element().scalar()))
-    rt::refuse("the keys of a sort must be bools, integers or floats, not ",
+  if (!keys.element().isScalar())
+    rt::refuse("the keys of a sort must be bools or numbers, not ",
                keys.element().str());
 }
 
@@ -80,14 +82,11 @@ bool Rows::addShortSort(PlanBuilder &builder, const Input &input,
   return true;
 }
 
-/// `arrays` has the keys, and perhaps the values.
-static void planInPlace(PlanBuilder &builder,
-                        const std::vector<AnyArray> &arrays,
-                        const SortOptions &options) {
-  Rows rows(arrays.front(), options);
+/// `arrays` has the keys, and then any that move with them.
+static void addSort(PlanBuilder &builder, const std::vector<AnyArray> &arrays,
+                    const Rows &rows) {
   Input input = Input::zip(arrays);
   Output output = Output::unzip(arrays);
-  requireNoOverlap(builder, "a sort", {}, output);
   if (rows.addShortSort(builder, input, output, /*isArgsort=*/false))
     return;
 
@@ -120,6 +119,49 @@ static void planInPlace(PlanBuilder &builder,
   });
 }
 
+static void planInPlace(PlanBuilder &builder,
+                        const std::vector<AnyArray> &arrays,
+                        const SortOptions &options) {
+  Rows rows(arrays.front(), options);
+  requireNoOverlap(builder, "a sort", {}, Output::unzip(arrays));
+  if (!isComplex(arrays.front().element().scalar()))
+    return addSort(builder, arrays, rows);
+  int partBytes = rows.keyBytes / 2;
+  for (auto [part, bytes] :
+       {std::pair("imag", partBytes), {"real", partBytes}, {"nan", 1}}) {
+    rows.order = Symbol::library("sort.order",
+                                 "by_complex_part")(part, options.descending);
+    rows.keyBytes = bytes;
+    addSort(builder, arrays, rows);
+  }
+}
+
+/// Sorts by key, and then stably by the number of the segment.
+void kdsl::planSegmentedSort(PlanBuilder &builder, const AnyArray &keys,
+                             const std::optional<AnyArray> &values,
+                             const AnyArray &offsets, bool descending) {
+  int64_t segments = countSegments(keys.shape(), offsets), length = keys.size();
+  std::vector<AnyArray> arrays = {keys};
+  if (values) {
+    requireShape("the values of the sort", values->shape(), keys.shape());
+    arrays.push_back(*values);
+  }
+  addLoop(builder, Symbol::library("primitives.segments", "check_offsets"),
+          segments, {offsets, length});
+  if (segments <= 1)
+    return planInPlace(builder, arrays, {.descending = descending});
+  Type number = segments <= 1 << 16 ? ScalarKind::UInt16 : counterFor(segments);
+  AnyArray numbers = builder.temporary(number, length);
+  addMap(builder,
+         {Symbol::library("primitives.segments", "segment_numbers")(number),
+          offsets},
+         Output(numbers).writer({{}, {0}}, number), 1, length);
+  arrays.push_back(numbers);
+  planInPlace(builder, arrays, {.descending = descending});
+  std::swap(arrays.front(), arrays.back());
+  planInPlace(builder, arrays, {});
+}
+
 void kdsl::planSort(PlanBuilder &builder, const AnyArray &keys,
                     const SortOptions &options) {
   planInPlace(builder, {keys}, options);
@@ -136,6 +178,16 @@ void kdsl::planArgsort(PlanBuilder &builder, const AnyArray &keys,
   requireShape("the indices of the sort", indices.shape(), keys.shape());
   requireNoOverlap(builder, "argsort", {keys}, indices);
   Rows rows(keys, options);
+  if (isComplex(keys.element().scalar())) {
+    AnyArray copy = builder.temporary(keys.element(), keys.shape());
+    planCopy(builder, keys, copy);
+    addMap(builder,
+           {Symbol::library("sort.argsort", "load_position"),
+            Operand::tuple(Shape())},
+           Output(indices).writer(rows.coordinates, ScalarKind::Int64),
+           rows.count, rows.length);
+    return planInPlace(builder, {copy, indices}, options);
+  }
   if (rows.addShortSort(builder, keys, indices, /*isArgsort=*/true))
     return;
 
@@ -196,6 +248,15 @@ void kdsl::sortPairs(const AnyArray &keys, const AnyArray &values,
   call(
       stream, [](auto &...each) { planSortPairs(each...); }, keys, values,
       options);
+}
+
+void kdsl::segmentedSort(const AnyArray &keys,
+                         const std::optional<AnyArray> &values,
+                         const AnyArray &offsets, bool descending,
+                         const OptionalStream &stream) {
+  call(
+      stream, [](auto &...each) { planSegmentedSort(each...); }, keys, values,
+      offsets, descending);
 }
 
 Array<int64_t> kdsl::argsort(const AnyArray &keys, const SortOptions &options,

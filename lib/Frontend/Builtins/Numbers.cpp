@@ -7,6 +7,8 @@
 #include "../Semantics/Records.h"
 #include "../Semantics/Text.h"
 
+#include "llvm/ADT/SmallSet.h"
+
 namespace kdsl::frontend {
 
 using enum ScalarKind;
@@ -76,10 +78,12 @@ static void defineExtremum(Module &python, StringRef name,
       return best;
     }
     // The state is whether there has been an item, and the best one. That
-    // starts as a bool, which takes the type of any number that it meets.
+    // starts as a bool, which any number holds.
+    llvm::SmallSet<ScalarKind, 2> kinds;
     auto step = [&](const Value &state, const Value &item) {
       ArrayRef<Value> parts = state.as<Tuple>()->items;
       Number best = operand(context, {item, a[0].range});
+      kinds.insert(best.kind());
       if (!parts[0].equals(0))
         best = select(context, *parts[0].number(),
                       better(context, *parts[1].number(), best), best);
@@ -94,7 +98,11 @@ static void defineExtremum(Module &python, StringRef name,
       context.fail(diag::emptySequence, name);
     requireShape(context, *parts[0].number(), "'{}' needs at least one item",
                  Value::string(name.str()));
-    return parts[1];
+    // By Numba's rules, an integer that has met the bool has 64 bits.
+    const Number &best = *parts[1].number();
+    return kinds.size() == 1 && !kinds.contains(best.kind())
+               ? cast(context, best, *kinds.begin())
+               : best;
   }).takesGenerators = true;
 }
 

@@ -21,6 +21,22 @@ using Predicate = arith::CmpIPredicate;
 static constexpr unsigned countBits = 24, goneShift = countBits,
                           generationShift = 2 * countBits;
 
+/// Items that pass by an `if` at the kernel's end have nothing left to do. They
+/// end first, for they cannot while the rest of their wave waits inside it.
+static void endIdleItemsFirst(Block &block) {
+  auto branch = dyn_cast_or_null<scf::IfOp>(block.back().getPrevNode());
+  auto isFound = [](ir::GridBarrierOp) { return WalkResult::interrupt(); };
+  if (!branch || !branch->walk(isFound).wasInterrupted() ||
+      (branch.elseBlock() && !branch.elseBlock()->without_terminator().empty()))
+    return;
+  ImplicitLocOpBuilder b(branch.getLoc(), branch);
+  Value isIdle = arith::XOrIOp::create(b, branch.getCondition(),
+                                       arith::ConstantIntOp::create(b, 1, 1));
+  b.setInsertionPointToStart(scf::IfOp::create(b, isIdle).thenBlock());
+  ir::ExitOp::create(b);
+  endIdleItemsFirst(*branch.thenBlock());
+}
+
 namespace {
 class GridCounter {
 public:
@@ -149,6 +165,7 @@ struct LowerGridBarriers
     kernel.walk([&](ir::GridBarrierOp op) { barriers.push_back(op); });
     if (barriers.empty())
       return;
+    endIdleItemsFirst(kernel.front());
     kernel.walk([&](ir::ExitOp op) { ends.push_back(op); });
     UniformityAnalysis uniformity(kernel);
     bool groupsStayWhole =

@@ -49,6 +49,14 @@ def add_steps(placement: Placement, plan: Callable[..., None], *arguments: Any) 
     builder.build().run((), placement.stream)
 
 
+def as_output(out: Any) -> Output:
+    if not is_array(out) and not isinstance(out, Output):
+        raise ArgumentError(
+            f"out must be an array, not an object of the class {type(out).__name__}"
+        )
+    return out if isinstance(out, Output) else Output(out)
+
+
 def run(
     name: str,
     inputs: Sequence[Any],
@@ -56,41 +64,45 @@ def run(
     out: Any,
     stream: Any,
     shaped: Callable[[Array], Array] | None = None,
+    outputs: int = 1,
 ) -> Any:
-    """Calls `_core.name` for a new array, which `shaped` may view, or else
-    `_core.plan_name`."""
-    output = out if out is None or isinstance(out, Output) else Output(out)
-    if out is not None and not is_array(out) and output is not out:
-        raise ArgumentError(
-            f"out must be an array, not an object of the class {type(out).__name__}"
-        )
-    chains = [each if isinstance(each, Input) else Input(each) for each in inputs] + (
-        [output] if output else []
-    )
+    """Calls `_core.name` for new arrays, of which `shaped` may view one, or else
+    `_core.plan_name`. With several `outputs`, `out` is a tuple of them."""
+    if (
+        outputs > 1
+        and out is not None
+        and (type(out) is not tuple or len(out) != outputs)
+    ):
+        raise ArgumentError(f"out must be a tuple of {outputs} arrays")
+    sinks = [] if out is None else [*map(as_output, out if outputs > 1 else [out])]
+    chains = [as_input(each) for each in inputs if each is not None]
     with Placement(
-        stream, [array for chain in chains for array in chain._all_arrays()]
+        stream, [array for chain in (*chains, *sinks) for array in chain._all_arrays()]
     ) as placement:
-        placed = [
-            each._place(placement) if isinstance(each, Input) else placement.read(each)
-            for each in inputs
-        ]
-        if output:
-            add_steps(
-                placement,
-                getattr(_core, f"plan_{name}"),
-                *placed,
-                output._place(placement),
-                *options,
-            )
+        placed = [place(each, placement) for each in inputs]
+        if sinks:
+            plan = getattr(_core, f"plan_{name}")
+            written = [sink._place(placement) for sink in sinks]
+            add_steps(placement, plan, *placed, *written, *options)
             return out
         if placement.builder:
             raise ArgumentError(
                 "a step of a plan needs out=, such as a temporary of its builder"
             )
         made = getattr(_core, name)(*placed, *options, placement.stream)
-        return placement.result(
-            shaped(Array(made)) if shaped else made, chains[0].arrays[0].dtype
-        )
+        like = chains[0].arrays[0].dtype
+        if isinstance(made, tuple):
+            return tuple(
+                each if isinstance(each, int) else placement.result(each, like)
+                for each in made
+            )
+        return placement.result(shaped(Array(made)) if shaped else made, like)
+
+
+def place(value: Any, placement: Placement) -> Any:
+    if isinstance(value, Input):
+        return value._place(placement)
+    return None if value is None else placement.read(value)
 
 
 def run_into_array(
@@ -101,10 +113,7 @@ def run_into_array(
     with Placement(
         stream, [out, *(array for chain in chains for array in chain._all_arrays())]
     ) as placement:
-        placed = [
-            each._place(placement) if isinstance(each, Input) else placement.read(each)
-            for each in inputs
-        ]
+        placed = [place(each, placement) for each in inputs]
         add_steps(
             placement,
             getattr(_core, f"plan_{name}"),

@@ -4,6 +4,7 @@ from typing import Any
 
 from .. import _core, _types
 from .calls import as_array, as_input, run
+from .primitives import in_one_type
 
 
 def matmul(
@@ -23,6 +24,22 @@ def matmul(
         [_core.MatmulOptions(wanted, tf32)],
         out,
         stream,
+    )
+
+
+def vecdot(
+    x1: Any, x2: Any, out: Any = None, *, axis: int = -1, stream: Any = None
+) -> Any:
+    return run("dot", in_one_type(x1, x2, stream), [axis], out, stream)
+
+
+def csr_matvec(
+    data: Any, indices: Any, indptr: Any, x: Any, *, out: Any = None, stream: Any = None
+) -> Any:
+    """`scipy.sparse.csr_array((data, indices, indptr)) @ x`."""
+    data, x = in_one_type(data, x, stream)
+    return run(
+        "csr_matvec", [data, as_array(indices), as_array(indptr), x], [], out, stream
     )
 
 

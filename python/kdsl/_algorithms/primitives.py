@@ -3,7 +3,7 @@
 import builtins
 import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,14 +11,19 @@ from .. import _core
 from .._array import Array
 from .._capture import describe
 from .._errors import ArgumentError
+from .._foreign import asarray, is_foreign
 from .._placement import is_array
 from .._transforms import Input
-from .calls import Axis, as_input, axes_of, flat, run, run_into_array
+from .calls import Axis, as_array, as_input, axes_of, flat, run, run_into_array
 
 
 def operation_of(op: Any, identity: Any) -> _core.Operation:
     if isinstance(op, _core.Operation):
         return op
+    if op is None or isinstance(op, str):
+        if op not in (None, "sum", "min", "max", "argmin", "argmax"):
+            raise ArgumentError(f"there is no operation called {op!r}")
+        return cast(_core.Operation, getattr(_core.Operation, op or "sum")())
     if identity is None:
         raise ArgumentError("an operator needs its identity, such as 0 for a sum")
     return _core.Operation(describe(op), describe(identity))
@@ -226,3 +231,16 @@ def bincount(x: Any, *, minlength: int = 0, out: Any = None, stream: Any = None)
             raise ArgumentError("bincount takes no negative values")
         minlength = builtins.max(minlength, int(max(values, stream=stream).item()) + 1)
     return count(values, minlength, None, out, stream)
+
+
+def in_one_type(a: Any, b: Any, stream: Any) -> list[Any]:
+    """The two arrays, with copies for those that lack NumPy's common type."""
+    arrays = [as_array(a), as_array(b)]
+    if arrays[0].dtype == arrays[1].dtype:
+        return arrays
+    types = [(asarray(each) if is_foreign(each) else each).dtype for each in arrays]
+    common = np.result_type(*types)
+    return [
+        each if own == common else copy(as_input(each, common), stream=stream)
+        for each, own in zip(arrays, types, strict=True)
+    ]

@@ -1,4 +1,4 @@
-"""Stable sorts."""
+"""Stable sorts, searches and top-k."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,28 +6,26 @@ from typing import Any
 from .. import _core
 from .._array import empty
 from .._errors import ArgumentError
-from .._placement import Placement
-from .calls import as_array, axes_of, flat, run, run_into_array
-from .primitives import copy
+from .._placement import Placement, is_array
+from .._transforms import Input
+from .calls import as_array, as_input, axes_of, flat, run, run_into_array
+from .primitives import copy, in_one_type
 
 
 def sort_copies(
     name: str,
     arrays: Sequence[Any],
     outs: Sequence[Any],
-    axis: int | None,
-    descending: bool,
+    options: Sequence[Any],
     stream: Any,
+    is_flat: bool = False,
 ) -> list[Any]:
     """The library sorts in place, so this copies first, unless an output is its
     input."""
-    arrays, options = (
-        [as_array(each) for each in arrays],
-        _core.SortOptions(axes_of(axis), descending),
-    )
-    with Placement(
-        stream, [*arrays, *(out for out in outs if out is not None)]
-    ) as placement:
+    arrays = [as_array(each) for each in arrays]
+    given = [each for each in (*arrays, *outs, *options) if is_array(each)]
+    with Placement(stream, given) as placement:
+        options = [placement.read(each) if is_array(each) else each for each in options]
         work = []
         for array, out in zip(arrays, outs, strict=True):
             source = placement.read(array)
@@ -45,11 +43,11 @@ def sort_copies(
             elif out is not array:
                 work[-1]._copy_from(source, placement.stream)
         if placement.builder:
-            getattr(_core, f"plan_{name}")(placement.builder._raw, *work, options)
+            getattr(_core, f"plan_{name}")(placement.builder._raw, *work, *options)
         else:
-            getattr(_core, name)(*work, options, placement.stream)
+            getattr(_core, name)(*work, *options, placement.stream)
         return [
-            placement.result(flat(made) if axis is None else made, made.dtype)
+            placement.result(flat(made) if is_flat else made, made.dtype)
             if out is None
             else out
             for made, out in zip(work, outs, strict=True)
@@ -67,7 +65,8 @@ def sort(
     stream: Any = None,
 ) -> Any:
     """A sorted copy. Every `kind` is stable. `out=a` sorts in place."""
-    return sort_copies("sort", [a], [out], axis, descending, stream)[0]
+    options = [_core.SortOptions(axes_of(axis), descending)]
+    return sort_copies("sort", [a], [out], options, stream, axis is None)[0]
 
 
 def sort_pairs(
@@ -80,8 +79,9 @@ def sort_pairs(
     stream: Any = None,
 ) -> tuple[Any, ...]:
     """The keys in order, and the values moved with them."""
+    options = [_core.SortOptions(axes_of(axis), descending)]
     return tuple(
-        sort_copies("sort_pairs", [keys, values], out, axis, descending, stream)
+        sort_copies("sort_pairs", [keys, values], out, options, stream, axis is None)
     )
 
 
@@ -106,3 +106,29 @@ def argsort(
         stream,
         flat if axis is None else None,
     )
+
+
+def searchsorted(
+    a: Any, v: Any, side: str = "left", *, out: Any = None, stream: Any = None
+) -> Any:
+    if side not in ("left", "right"):
+        raise ArgumentError(f"side must be 'left' or 'right', not {side!r}")
+    if not isinstance(v, Input):
+        a, v = in_one_type(a, v, stream)
+    return run(
+        "searchsorted", [as_array(a), as_input(v)], [_core.Side[side]], out, stream
+    )
+
+
+def topk(
+    a: Any,
+    k: int,
+    axis: int = -1,
+    largest: bool = True,
+    *,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """Gives the best (values, positions), in order. NaN is the largest value."""
+    options = [_core.TopKOptions(k, axis, largest)]
+    return run("topk", [as_input(a)], options, out, stream, outputs=2)

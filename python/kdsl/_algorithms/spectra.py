@@ -13,7 +13,7 @@ from .._files import Deferred
 from .._nodes import Node
 from .._placement import Placement
 from .._transforms import Input
-from .calls import as_array, as_input, axes_of, run
+from .calls import as_array, as_input, as_output, axes_of, run
 
 
 def resized(
@@ -45,6 +45,25 @@ def resized(
     return made
 
 
+def shape_of(values: Input) -> tuple[int, ...]:
+    return np.broadcast_shapes(*(array.shape for array in values.arrays))
+
+
+def normed(
+    values: Input, lengths: Sequence[int], norm: str | None, inverse: bool
+) -> Input:
+    """Scales the values of a transform of these lengths."""
+    if norm in (None, "backward"):
+        return values
+    if norm not in ("ortho", "forward"):
+        raise ArgumentError(
+            f"norm must be 'backward', 'ortho' or 'forward', not {norm!r}"
+        )
+    power = (0.5 if norm == "ortho" else 1) * (1 if inverse else -1)
+    scale = Deferred("scale", Node("library", "transforms", "scale_in_type"))
+    return values.then(scale, float(np.prod(lengths) or 1) ** power)
+
+
 def transform(
     a: Any,
     lengths: Sequence[int | None] | None,
@@ -59,17 +78,9 @@ def transform(
         range(-(rank if lengths is None else len(lengths)), 0) if axes is None else axes
     )
     values = as_input(resized(a, lengths or [None] * len(axes), axes, stream))
-    if norm not in (None, "backward", "ortho", "forward"):
-        raise ArgumentError(
-            f"norm must be 'backward', 'ortho' or 'forward', not {norm!r}"
-        )
-    if norm in ("ortho", "forward"):
-        shape = np.broadcast_shapes(*(array.shape for array in values.arrays))
-        power = (0.5 if norm == "ortho" else 1) * (1 if inverse else -1)
-        factor = float(np.prod([shape[axis] for axis in axes]) or 1) ** power
-        values = values.then(
-            Deferred("scale", Node("library", "transforms", "scale_in_type")), factor
-        )
+    values = normed(
+        values, [shape_of(values)[axis] for axis in axes] if norm else [], norm, inverse
+    )
     return run("fft", [values], [_core.FftOptions(axes_of(axes), inverse)], out, stream)
 
 
@@ -119,6 +130,39 @@ def ifftn(
     stream: Any = None,
 ) -> Any:
     return transform(a, s, axes, norm, True, out, stream)
+
+
+def rfft(
+    a: Any,
+    n: int | None = None,
+    axis: int = -1,
+    norm: str | None = None,
+    out: Any = None,
+    *,
+    stream: Any = None,
+) -> Any:
+    values = as_input(resized(a, [n], [axis], stream))
+    values = normed(values, [shape_of(values)[axis]] if norm else [], norm, False)
+    return run("rfft", [values], [axis], out, stream)
+
+
+def irfft(
+    a: Any,
+    n: int | None = None,
+    axis: int = -1,
+    norm: str | None = None,
+    out: Any = None,
+    *,
+    stream: Any = None,
+) -> Any:
+    values = as_input(a)
+    if out is not None:
+        length = as_output(out).arrays[0].shape[axis]
+        if n not in (None, length):
+            raise ArgumentError(f"n is {n}, but out has the length {length}")
+        return run("irfft", [normed(values, [length], norm, True)], [axis], out, stream)
+    lengths = [n or 2 * (shape_of(values)[axis] - 1)] if norm else []
+    return run("irfft", [normed(values, lengths, norm, True)], [n, axis], None, stream)
 
 
 def clicks(alpha: Any, beta: Any, *, out: Any = None, stream: Any = None) -> Any:

@@ -59,9 +59,23 @@ def count(limit):
        {"count($int32(300)) // $uint8(7)", 42, Int64},
        {"max(count($int32(300)), $uint8(7))", 300, Int64},
        {"(1 << $int32(40) + kdsl.local_id(0)) + $uint8(1)", 0x1p40 + 1, Int64},
-       {"max($uint32(5) for _ in range($int32(2)))", 5, UInt32},
-       {"min($int8(-5) for _ in range($int32(2)))", -5, Int8},
        {"(yes() + yes()) - $uint32(3)", -1, Int64}});
+}
+
+TEST(AsInPython, ExtremesOfAGeneratorKeepTheirType) {
+  for (const Spelling &spelling : {native, hsa})
+    expectRows(spelling, "",
+               {{"max($uint32(5) for _ in range($int32(2)))", 5, UInt32},
+                {"min($int8(-5) for _ in range($int32(2)))", -5, Int8}});
+}
+
+TEST(AsInPython, ComplexZerosHaveTheirSigns) {
+  expectRows(native, "",
+             {{"math.copysign(1, (complex(0, $float64(2)) / complex(0, "
+               "$float64(1))).imag)",
+               1, Float64},
+              {"math.copysign(1, cmath.rect($float64(-0.0), math.inf).imag)", 1,
+               Float64}});
 }
 
 TEST(AsInPython, VariablesThatStartAsLiterals) {

@@ -26,6 +26,20 @@ KDSL_API void planFft(PlanBuilder &builder, const Input &input,
 KDSL_API AnyArray fft(const Input &input, const FftOptions &options = {},
                       const OptionalStream &stream = {});
 
+/// As `numpy.fft.rfft`: the first `n / 2 + 1` bins for `n` real values along
+/// `axis`.
+KDSL_API void planRfft(PlanBuilder &builder, const Input &input,
+                       const Output &output, int axis = -1);
+KDSL_API AnyArray rfft(const Input &input, int axis = -1,
+                       const OptionalStream &stream = {});
+
+/// As `numpy.fft.irfft`, whose `n` is the output's extent along `axis`.
+KDSL_API void planIrfft(PlanBuilder &builder, const Input &input,
+                        const Output &output, int axis = -1);
+/// For `m` bins, `length` is by default `2 * (m - 1)`.
+KDSL_API AnyArray irfft(const Input &input, std::optional<int64_t> length = {},
+                        int axis = -1, const OptionalStream &stream = {});
+
 } // namespace kdsl
 
 #endif // KDSL_ALGORITHMS_FFT_FFT_H

@@ -1,4 +1,4 @@
-// Stable sorts of bools, integers and floats.
+// Stable sorts of bools and numbers. Complex ones have NumPy's order.
 
 #ifndef KDSL_ALGORITHMS_SORT_SORT_H
 #define KDSL_ALGORITHMS_SORT_SORT_H
@@ -37,6 +37,17 @@ KDSL_API void planArgsort(PlanBuilder &builder, const AnyArray &keys,
 KDSL_API Array<int64_t> argsort(const AnyArray &keys,
                                 const SortOptions &options = {},
                                 const OptionalStream &stream = {});
+
+/// Sorts each segment of the vector `keys` in place, and moves `values` with
+/// them if there are any. Segments.h explains the offsets.
+KDSL_API void planSegmentedSort(PlanBuilder &builder, const AnyArray &keys,
+                                const std::optional<AnyArray> &values,
+                                const AnyArray &offsets,
+                                bool descending = false);
+KDSL_API void segmentedSort(const AnyArray &keys,
+                            const std::optional<AnyArray> &values,
+                            const AnyArray &offsets, bool descending = false,
+                            const OptionalStream &stream = {});
 
 } // namespace kdsl
 

@@ -15,10 +15,18 @@ namespace kdsl {
 KDSL_API HostArray parseNpy(std::span<const std::byte> contents);
 KDSL_API HostArray readNpy(const std::filesystem::path &path);
 
+/// As `readNpy(path).upload(device, layout)`. On `cpu` it makes no second copy.
+KDSL_API AnyArray readNpy(const std::filesystem::path &path,
+                          const Device &device,
+                          std::optional<Layout> layout = {});
+
 KDSL_API std::vector<std::byte> serializeNpy(const HostArray &array);
 /// The file appears whole or not at all.
 KDSL_API void writeNpy(const std::filesystem::path &path,
                        const HostArray &array);
+/// Likewise for an array on a device.
+KDSL_API void writeNpy(const std::filesystem::path &path,
+                       const AnyArray &array);
 
 } // namespace kdsl
 

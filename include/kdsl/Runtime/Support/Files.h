@@ -12,6 +12,10 @@ namespace kdsl {
 /// pipe or a device is written to instead. Throws Error::Kind::File.
 KDSL_API void writeFile(const std::filesystem::path &path,
                         std::span<const std::byte> contents);
+/// The same, for contents that lie in several places.
+KDSL_API void
+writeFileParts(const std::filesystem::path &path,
+               std::initializer_list<std::span<const std::byte>> parts);
 
 } // namespace kdsl
 

@@ -84,8 +84,10 @@ static Parts divide(Context &context, const Parts &x, const Parts &y) {
   Term second = swaps.choose(x.real, x.imag);
   Term ratio = small / large;
   Term scale = large + small * ratio;
-  Term imag = (second - first * ratio) / scale;
-  return {(first + second * ratio) / scale, swaps.choose(-imag, imag)};
+  // Negating one difference for the other would give a zero the wrong sign.
+  Term part = first * ratio;
+  Term imag = swaps.choose(part - second, second - part);
+  return {(first + second * ratio) / scale, imag / scale};
 }
 
 static Number complexExp(Context &context, const Number &z) {
