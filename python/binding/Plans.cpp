@@ -2,6 +2,8 @@
 
 #include "Binding.h"
 
+#include <nanobind/stl/map.h>
+
 using namespace kdsl;
 using namespace kdsl::python;
 
@@ -58,7 +60,10 @@ void python::bindPlans(nb::module_ &m) {
              runOn(stream.device(), [&] { self.run(arguments, stream); });
            });
   nb::class_<PlanBuilder>(m, "PlanBuilder")
-      .def(nb::init<const Device &>())
+      .def("__init__",
+           [](PlanBuilder *self, const Device &device, Choices choices) {
+             new (self) PlanBuilder(device, {}, std::move(choices));
+           })
       .def_prop_ro("device",
                    [](const PlanBuilder &self) { return self.device(); })
       .def("parameter",

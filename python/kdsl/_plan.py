@@ -33,13 +33,18 @@ class Plan:
 
 class PlanBuilder:
     """A launch or an algorithm becomes a step of the plan if one of its arrays is this
-    builder's, or if the builder stands in the place of its stream."""
+    builder's, or if the builder stands in the place of its stream. `choices` fix tuning
+    parameters, as in `{"scan.items": 15}`."""
 
-    def __init__(self, device: Device | str | _core.PlanBuilder | None = None) -> None:
+    def __init__(
+        self,
+        device: Device | str | _core.PlanBuilder | None = None,
+        choices: dict[str, int] | None = None,
+    ) -> None:
         self._raw = (
             device
             if isinstance(device, _core.PlanBuilder)
-            else _core.PlanBuilder(as_device(device))
+            else _core.PlanBuilder(as_device(device), choices or {})
         )
 
     @property

@@ -25,20 +25,23 @@ int64_t planning::countSegments(const Shape &values, const AnyArray &offsets) {
   return offsets.size() - 1;
 }
 
-static void addReduction(PlanBuilder &builder, const Accessor &source,
+static void addReduction(PlanBuilder &builder, const Input &values,
                          const Accessor &sink, const AnyArray &offsets,
-                         int64_t length,
                          const Operation::Specialized &operation) {
-  int64_t segments = offsets.size() - 1;
+  Accessor source = values.reader({{0}});
+  int64_t segments = offsets.size() - 1, length = values.shape()[0];
   Tuning tuning =
       builder.tuning("segmented_reduce", operation.accumulator, length);
   int64_t groupSize = fitGroupSize(builder, 256);
-  int64_t loads = powerOfTwo(
-      tuning.choose("loads",
-                    isCpu(builder) || operation.accumulator.size() > 16 ? 1 : 4,
-                    {1, 4, 8}),
-      16);
-  int64_t share = powerOfTwo(tuning.choose("share", 4, {1, 2, 4, 8}));
+  // A transformation may make loads of its own, as a sparse product's does.
+  int64_t preferredLoads = isCpu(builder) || length / segments < 64 ||
+                                   operation.accumulator.size() > 16
+                               ? 1
+                           : values.isPlain() ? 8
+                                              : 4;
+  int64_t loads =
+      powerOfTwo(tuning.choose("loads", preferredLoads, {1, 4, 8}), 16);
+  int64_t share = powerOfTwo(tuning.choose("share", 8, {2, 4, 8, 16}));
   int64_t team =
       powerOfTwo(length / segments / share, std::min<int64_t>(groupSize, 32));
   // One wave may have to read a block's elements, or all the blocks' totals.
@@ -69,10 +72,8 @@ void kdsl::planSegmentedReduce(PlanBuilder &builder, const Input &values,
   Operation::Specialized specialized = operation.on(values.type());
   Accessor sink = totals.fedBy(values).writer({{0}}, specialized.result);
   if (segments)
-    builder.addTuned([&] {
-      addReduction(builder, values.reader({{0}}), sink, offsets,
-                   values.shape()[0], specialized);
-    });
+    builder.addTuned(
+        [&] { addReduction(builder, values, sink, offsets, specialized); });
 }
 
 AnyArray kdsl::segmentedReduce(const Input &values, const AnyArray &offsets,

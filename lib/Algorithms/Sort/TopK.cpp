@@ -32,21 +32,25 @@ bool Contest::addFilters(PlanBuilder &builder) const {
     return false;
   Tuning tuning = builder.tuning("topk", key, rows * length);
   int64_t capacity = std::clamp(
-      powerOfTwo(tuning.choose("buffer", 512, {256, 512, 1024, 4096})), least,
+      powerOfTwo(tuning.choose("buffer", 256, {256, 512, 1024, 4096})), least,
       room);
   int64_t perItem = powerOfTwo(
       tuning.choose("items", isCpu(builder) ? 2 : 64 / key.size(), {4, 8, 16}),
       32);
   int64_t enoughGroups =
-      (isCpu(builder) ? 1 : 4) * int64_t(builder.device().info().computeUnits);
+      powerOfTwo(tuning.choose("groups", isCpu(builder) ? 1 : 2, {1, 2, 4})) *
+      int64_t(builder.device().info().computeUnits);
+  // A large buffer's sorts take long, unless many items share them.
+  int64_t groupSize = fitGroupSize(
+      builder,
+      tuning.choose("group",
+                    isNvidia(builder.device().info()) && capacity >= 2048 ? 512
+                                                                          : 256,
+                    {128, 256, 512}));
+  int64_t tile = groupSize * perItem;
 
   Accessor from = source;
   for (int64_t left = length, parts = 0; parts != 1; left = parts * k) {
-    // With few groups, the time goes to their sorts, which more items share.
-    int64_t groupSize = fitGroupSize(
-        builder,
-        isNvidia(builder.device().info()) && capacity >= 2048 ? 512 : 256);
-    int64_t tile = groupSize * perItem;
     int64_t partLength =
         tile *
         ceilDiv(std::max(ceilDiv(left, ceilDiv(enoughGroups, rows)), 8 * k),

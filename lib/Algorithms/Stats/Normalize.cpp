@@ -39,8 +39,10 @@ bool Rows::addOneLaunch(PlanBuilder &builder) const {
   int64_t width =
       std::min(widestRun(builder, input, coordinates[1]), length & -length);
   int64_t mostPerItem = (isCpu(builder) ? 32 : 128) / int64_t(wide.size());
-  int64_t perItem =
-      powerOfTwo(tuning.choose("items", 16, {8, 16, 32}), mostPerItem);
+  int64_t perItem = powerOfTwo(
+      tuning.choose("items", isNvidia(builder.device().info()) ? 32 : 16,
+                    {8, 16, 32}),
+      mostPerItem);
   int64_t largest = fitGroupSize(
       builder,
       isNvidia(builder.device().info()) || isCpu(builder) ? 1024 : 512);

@@ -44,7 +44,7 @@ def add_steps(placement: Placement, plan: Callable[..., None], *arguments: Any) 
     """To the caller's plan, or else to one that runs at once."""
     if placement.builder:
         return plan(placement.builder._raw, *arguments)
-    builder = _core.PlanBuilder(placement.device)
+    builder = _core.PlanBuilder(placement.device, {})
     plan(builder, *arguments)
     builder.build().run((), placement.stream)
 

@@ -201,8 +201,8 @@ TEST(Sort, MistakesAreRefused) {
   AnyArray keys = upload(Int32, {3, 1, 2});
   expectError(Error::Kind::Argument, {"must have the shape (3,), not (4,)"},
               [&] { sortPairs(keys, iota(Int32, 4)); });
-  expectError(Error::Kind::Argument, {"not complex64"},
-              [&] { sort(device().zeros(ScalarKind::Complex64, 3)); });
+  expectError(Error::Kind::Argument, {"must be bools or numbers"},
+              [&] { sort(device().zeros(Type::tuple({Int32, Int32}), 3)); });
   expectError(Error::Kind::Argument, {"axis 1 is out of range"},
               [&] { sort(keys, {1}); });
   expectError(Error::Kind::Argument, {"int32", "int64"}, [&] {
