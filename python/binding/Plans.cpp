@@ -50,8 +50,8 @@ static void bindTransforms(nb::module_ &m) {
 
 void python::bindPlans(nb::module_ &m) {
   bindTransforms(m);
-  nb::class_<Operand>(m, "Scalar",
-                      "Stands for a number that each run of a plan is given.");
+  nb::class_<Operand> scalar(
+      m, "Scalar", "Stands for a number that each run of a plan is given.");
   nb::class_<Plan>(m, "Plan")
       .def_prop_ro("temporary_bytes", &Plan::temporaryBytes)
       .def("run",

@@ -30,7 +30,8 @@ void expectReversal(const Kernel &kernel, int64_t bytes) {
   int64_t count = bytes / 8;
   AnyArray x = iota(Int64, count + 2), sizes = filled(Int64, 2);
   kernel[{1, 64, {}, uint64_t(bytes)}](x, sizes);
-  expectValues(sizes, {Number(count), Number(bytes / 2)});
+  int64_t halves = bytes / 2;
+  expectValues(sizes, {Number(count), Number(halves)});
   expectEach(x, [&](int64_t i) { return i < count ? count - 1 - i : i; });
 }
 

@@ -17,7 +17,8 @@ def test(out):
     for (int64_t n : {0, 1, 512, 513}) {
       AnyArray out = filled(Int64, n);
       kernel.forall(n)(out);
-      expectValues(out, Numbers(n, 1000 * size + (n + size - 1) / size));
+      int64_t groups = (n + size - 1) / size;
+      expectValues(out, Numbers(n, 1000 * size + groups));
     }
     expectError(Error::Kind::Launch, {"the size -1"},
                 [&] { kernel.forall(-1)(filled(Int64, 1)); });

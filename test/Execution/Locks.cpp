@@ -37,7 +37,8 @@ def test(lock, next, v, turns):
     kdsl.barrier()
     kdsl.atomic.add(turns, (k, seen), 1)
 )")[{groups, items}](lock, next, v, turns);
-  expectValues(v, Numbers(3, n / 3));
+  int64_t third = n / 3;
+  expectValues(v, Numbers(3, third));
   expectValues(turns, Numbers(n, 1));
 }
 

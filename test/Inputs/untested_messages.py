@@ -14,7 +14,9 @@ def find(pattern: str, folder: Path, *globs: str) -> set[str]:
 
 
 def main(root: Path) -> str | None:
-    registered = find(rf'(?:Severity::|KDSL_\w+\()\w+,\s*"{ID}"', root / "lib", "Messages.h")
+    registered = find(
+        rf'(?:Severity::|KDSL_\w+\()\w+,\s*"{ID}"', root / "lib", "Messages.h"
+    )
     of_passes = find(rf'Severity::\w+,\s*"{ID}"', root / "include", "Messages.h")
     if not registered or not of_passes:
         return f"found no messages under {root}"

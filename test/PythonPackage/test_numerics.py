@@ -167,3 +167,5 @@ def test_distributions():
     assert halves.min() == 1 and halves.max() < 2
     with pytest.raises(kdsl.ArgumentError, match="do not fit in uint8"):
         kdsl.fill_random(dice, 1, "integers", 0, 257)
+    with pytest.raises(kdsl.ArgumentError, match="float16"):
+        kdsl.fill_random(halves, 1, "uniform", 0, 1e6)

@@ -31,6 +31,11 @@ static void checkReals(const Type &type, const Distribution &distribution) {
       second < (distribution.kind == Kind::Uniform ? first : 0))
     rt::refuse("a distribution needs finite numbers, with high at least low, "
                "or a deviation of at least 0");
+  // Each conversion refuses a number that is out of range.
+  for (double number : {first, second})
+    Operand(number).convertTo(type);
+  if (type.size() < 8)
+    Operand(second - first).convertTo(ScalarKind::Float32);
 }
 
 void kdsl::planFillRandom(PlanBuilder &builder, const Output &output,

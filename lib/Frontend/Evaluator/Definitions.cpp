@@ -164,7 +164,7 @@ const Function &chooseOverload(Context &context, const Function &function,
                                Arguments arguments) {
   const auto *signatures = function.signature.value.as<List>();
   if (!signatures)
-    return function;
+    return function; // NOLINT(bugprone-return-const-ref-from-parameter)
   std::optional<Function> best;
   size_t least = SIZE_MAX;
   for (const Value &signature : signatures->items) {

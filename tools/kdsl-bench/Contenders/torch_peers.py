@@ -77,7 +77,10 @@ class Peers:
 
     def gemm(self, uses_tma: int, rows: int, inner: int, columns: int) -> Work:
         a, b = self.random("bfloat16", (rows, inner), (columns, inner))
-        gemm, c = load_triton(self.folder)["gemm"], a.new_full((rows, columns), math.nan)
+        gemm, c = (
+            load_triton(self.folder)["gemm"],
+            a.new_full((rows, columns), math.nan),
+        )
         return lambda: gemm(a, b, c, bool(uses_tma))
 
     def first_gemm(self, *sizes: int) -> Work:

@@ -24,7 +24,9 @@ def gemm_by_pointers(a, b, c, rows, inner, columns):
         total = tl.zeros((ROWS, COLUMNS), tl.float32)
         for start in range(0, inner, DEPTH):
             k = start + tl.arange(0, DEPTH)
-            x = tl.load(a + i * inner + k[None, :], (i < rows) & (k[None, :] < inner), 0)
+            x = tl.load(
+                a + i * inner + k[None, :], (i < rows) & (k[None, :] < inner), 0
+            )
             y = tl.load(
                 b + j * inner + k[:, None], (j < columns) & (k[:, None] < inner), 0
             )
