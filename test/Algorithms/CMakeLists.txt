@@ -43,8 +43,12 @@ add_test(NAME library-check
 # runs a plan is built again. Only `./dev test --full` makes these programs.
 foreach(sanitizer thread address)
   set(program kdsl-${sanitizer}-tests)
-  add_executable(${program} EXCLUDE_FROM_ALL ../Plan/Threads.cpp
-                 $<TARGET_OBJECTS:kdsl-device-harness> $<TARGET_OBJECTS:kdsl-test-isolation>)
+  add_executable(${program} EXCLUDE_FROM_ALL ../Plan/Threads.cpp)
+  # These come after its own objects, so that the linker keeps the instrumented copy
+  # of each inline function. The atomics of another copy would go unseen.
+  add_dependencies(${program} kdsl-device-harness kdsl-test-isolation)
+  target_link_libraries(${program} PRIVATE
+    $<TARGET_OBJECTS:kdsl-device-harness> $<TARGET_OBJECTS:kdsl-test-isolation>)
   set_target_properties(${program} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   foreach(component runtime jit plan algorithms)
     get_target_property(folder kdsl_${component} SOURCE_DIR)
