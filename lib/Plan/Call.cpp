@@ -209,8 +209,7 @@ private:
 
 static AnyArray allocateLike(const AnyArray &model,
                              const OptionalStream &stream) {
-  return {model.device().allocate(model.buffer().size(), stream),
-          model.element(), model.shape()};
+  return emptyOn(model.device(), stream, model.element(), model.shape());
 }
 
 std::shared_ptr<const Call::Entry>

@@ -59,6 +59,10 @@ class Input(Chain):
         return self._with(function, extras)
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        return np.broadcast_shapes(*(array.shape for array in self.arrays))
+
+    @property
     def ndim(self) -> int:
         return max(len(array.shape) for array in self.arrays)
 

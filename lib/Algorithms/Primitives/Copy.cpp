@@ -15,8 +15,7 @@ static Buffer bytesOf(const AnyArray &array) {
 }
 
 AnyArray AnyArray::copy(const OptionalStream &stream) const {
-  AnyArray result(device().allocate(bytesFor(element(), shape()), stream),
-                  element(), shape());
+  AnyArray result = emptyOn(device(), stream, element(), shape());
   result.copyFrom(*this, stream);
   return result;
 }

@@ -141,9 +141,8 @@ std::pair<AnyArray, AnyArray> kdsl::topK(const Input &input,
                                          const TopKOptions &options,
                                          const OptionalStream &stream) {
   Shape shape = resultShape(input.shape(), options);
-  AnyArray positions(deviceOf(input).allocate(
-                         AnyArray::bytesFor(ScalarKind::Int64, shape), stream),
-                     ScalarKind::Int64, shape);
+  AnyArray positions =
+      emptyOn(deviceOf(input), stream, ScalarKind::Int64, shape);
   auto addSteps = [](CallBuilder &builder, const Input &input,
                      const AnyArray &positions, const TopKOptions &options) {
     planTopK(builder, input, builder.result(input.type(), positions.shape()),

@@ -141,7 +141,7 @@ def scan(
             "scan",
             [values],
             options,
-            out.reshape(np.broadcast_shapes(*(x.shape for x in values.arrays))),
+            out.reshape(values.shape),
             stream,
         )
         return out
@@ -206,7 +206,7 @@ def histogram(
     """The counts in even bins, and the bins' edges as a NumPy array."""
     values = as_input(a)
     if range is None:
-        is_empty = 0 in np.broadcast_shapes(*(array.shape for array in values.arrays))
+        is_empty = 0 in values.shape
         range = (
             (0, 1)
             if is_empty

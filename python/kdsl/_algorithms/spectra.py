@@ -1,6 +1,5 @@
 """Fourier transforms, and the click distribution."""
 
-import builtins
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,7 +19,7 @@ def resized(
     a: Any, lengths: Sequence[int | None], axes: Sequence[int], stream: Any
 ) -> Any:
     """Cuts an array, or pads it with zeros."""
-    if builtins.all(length is None for length in lengths):
+    if all(length is None for length in lengths):
         return a
     if isinstance(a, Input):
         raise ArgumentError(
@@ -30,9 +29,7 @@ def resized(
     shape = list(a.shape)
     for axis, length in zip(axes, lengths, strict=True):
         shape[axis] = shape[axis] if length is None else length
-    common = tuple(
-        slice(builtins.min(pair)) for pair in zip(shape, a.shape, strict=True)
-    )
+    common = tuple(slice(min(pair)) for pair in zip(shape, a.shape, strict=True))
     if isinstance(a, np.ndarray):
         made: Any = np.zeros(shape, a.dtype)
         made[common] = a[common]
@@ -43,10 +40,6 @@ def resized(
         made._clear(placement.stream)
         made._select(common)._copy_from(source._select(common), placement.stream)
     return made
-
-
-def shape_of(values: Input) -> tuple[int, ...]:
-    return np.broadcast_shapes(*(array.shape for array in values.arrays))
 
 
 def normed(
@@ -79,7 +72,7 @@ def transform(
     )
     values = as_input(resized(a, lengths or [None] * len(axes), axes, stream))
     values = normed(
-        values, [shape_of(values)[axis] for axis in axes] if norm else [], norm, inverse
+        values, [values.shape[axis] for axis in axes] if norm else [], norm, inverse
     )
     return run("fft", [values], [_core.FftOptions(axes_of(axes), inverse)], out, stream)
 
@@ -142,7 +135,7 @@ def rfft(
     stream: Any = None,
 ) -> Any:
     values = as_input(resized(a, [n], [axis], stream))
-    values = normed(values, [shape_of(values)[axis]] if norm else [], norm, False)
+    values = normed(values, [values.shape[axis]] if norm else [], norm, False)
     return run("rfft", [values], [axis], out, stream)
 
 
@@ -161,7 +154,7 @@ def irfft(
         if n not in (None, length):
             raise ArgumentError(f"n is {n}, but out has the length {length}")
         return run("irfft", [normed(values, [length], norm, True)], [axis], out, stream)
-    lengths = [n or 2 * (shape_of(values)[axis] - 1)] if norm else []
+    lengths = [n or 2 * (values.shape[axis] - 1)] if norm else []
     return run("irfft", [normed(values, lengths, norm, True)], [n, axis], None, stream)
 
 

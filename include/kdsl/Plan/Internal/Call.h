@@ -8,6 +8,13 @@
 
 namespace kdsl::planning {
 
+/// A C-contiguous array that is first used on `stream`.
+inline AnyArray emptyOn(const Device &device, const OptionalStream &stream,
+                        const Type &element, Shape shape) {
+  return {device.allocate(AnyArray::bytesFor(element, shape), stream), element,
+          shape};
+}
+
 /// Builds the plan of a one-off call.
 class CallBuilder : public PlanBuilder {
 public:

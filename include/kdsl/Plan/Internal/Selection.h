@@ -12,10 +12,12 @@ class Selection {
 public:
   Selection(const Input &values, const OptionalStream &stream)
       : device(deviceOf(values)), room(values.shape().elements()),
-        stream(stream), count(allocate(ScalarKind::Int64, 1)) {}
+        stream(stream), count(emptyOn(device, stream, ScalarKind::Int64, 1)) {}
 
   /// A vector with room for all the values.
-  AnyArray output(const Type &element) const { return allocate(element, room); }
+  AnyArray output(const Type &element) const {
+    return emptyOn(device, stream, element, room);
+  }
 
   /// Runs `addSteps(builder, arguments..., count)`, and waits for the count.
   template <typename AddSteps>
@@ -31,11 +33,6 @@ public:
   }
 
 private:
-  AnyArray allocate(const Type &element, int64_t size) const {
-    return {device.allocate(AnyArray::bytesFor(element, size), stream), element,
-            size};
-  }
-
   Device device;
   int64_t room, length = 0;
   OptionalStream stream;
