@@ -4,6 +4,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   Fft/FftTiling.cpp
   Fft/RealFft.cpp
   Fft/Roots.cpp
+  Fft/Transforms.cpp
   Linalg/Attention.cpp
   Linalg/CoreFactor.cpp
   Linalg/CoreTiling.cpp

@@ -175,8 +175,10 @@ Compilation Compiler::compile(const KernelDefinition &kernel,
 Type Compiler::resultType(const Constant &function,
                           const std::vector<Type> &arguments) {
   return withProgram([&](frontend::Program &program) {
-    mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
-    return program.resultType(context, function, arguments);
+    ContextLease lease;
+    // A function whose type a planner asks for is about this short, or shorter.
+    lease.charge(200);
+    return program.resultType(lease.context(), function, arguments);
   });
 }
 

@@ -56,6 +56,8 @@ public:
   Type resultType(const Constant &function, const std::vector<Type> &arguments);
 
   std::vector<Diagnostic> warnings();
+  /// Two compilations at once would then mix their lines.
+  bool printsProgress() const { return timesPasses || moduleOptions.printIR; }
 
 private:
   Compilation run(const frontend::KernelDefinition &kernel,

@@ -34,6 +34,12 @@ ContextLease::~ContextLease() {
 }
 
 void ContextLease::charge(mlir::Operation *module) {
-  module->walk([&](mlir::Operation *) { ++held.operations; });
+  size_t operations = 0;
+  module->walk([&](mlir::Operation *) { ++operations; });
+  charge(operations);
+}
+
+void ContextLease::charge(size_t operations) {
+  held.operations += operations;
   isReusable = held.operations <= maxOperations;
 }

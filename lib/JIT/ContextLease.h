@@ -19,6 +19,7 @@ public:
   /// Says that the context made `module`, and may serve again if it has not
   /// grown too much. Without this call it ends with the lease.
   void charge(mlir::Operation *module);
+  void charge(size_t operations);
 
 private:
   struct Held {

@@ -4,6 +4,7 @@
 #include "kdsl/Emulator/KernelFault.h"
 #include "kdsl/Runtime/Support/Failure.h"
 
+#include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace kdsl;
@@ -62,15 +63,27 @@ KernelState::completeTypes(std::span<const Type> given) const {
 const KernelImage &KernelState::image(std::string_view target,
                                       std::span<const Type> types,
                                       const Variant &variant) {
-  std::scoped_lock lock(mutex);
+  std::tuple wanted(std::string(target), variant,
+                    std::vector(types.begin(), types.end()));
+  std::unique_lock lock(mutex);
+  pendingEnded.wait(lock, [&] { return !llvm::is_contained(pending, wanted); });
   for (const auto &[name, madeFor, image] : images)
     if (name == target && madeFor == variant &&
         std::ranges::equal(image.parameters, types, {},
                            &KernelImage::Parameter::type))
       return image;
+
+  llvm::scope_exit end([&, entry = pending.insert(pending.end(), wanted)] {
+    if (!lock)
+      lock.lock();
+    pending.erase(entry);
+    pendingEnded.notify_all();
+  });
+  lock.unlock();
   Compilation compiled =
       compiler.compile(definition, types, target, Stage::Object,
                        /*wantResources=*/false, variant);
+  lock.lock();
   return std::get<KernelImage>(
       images.emplace_back(target, variant, std::move(compiled.image)));
 }
@@ -133,6 +146,20 @@ const rt::Executable &KernelState::executable(rt::DeviceState &device,
     return *found;
   newest = &loaded.emplace_back(device, compiled, std::move(facts), newest);
   return loaded.back().executable;
+}
+
+bool KernelState::isLoaded(const rt::DeviceState &device,
+                           const LaunchConfig &config,
+                           std::span<const Slot> slots) const {
+  LaunchFacts facts = gatherFacts(device.info, config, parameters, slots);
+  return findLoaded(device, slots, facts) != nullptr;
+}
+
+bool Kernel::mayCompileAside(const LaunchConfig &config,
+                             std::span<const Slot> slots) const {
+  rt::requireArgumentCount(slots, state->parameters.size(), name());
+  return !state->compiler.printsProgress() &&
+         !state->isLoaded(*rt::deviceOfLaunch(config, slots), config, slots);
 }
 
 const std::string &Kernel::name() const { return state->definition.symbol; }

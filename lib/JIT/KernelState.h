@@ -5,6 +5,7 @@
 #include "kdsl/Runtime/Core/Internal/Executable.h"
 
 #include <atomic>
+#include <condition_variable>
 #include <list>
 
 namespace kdsl::jit {
@@ -27,6 +28,8 @@ public:
   const rt::Executable &executable(rt::DeviceState &device,
                                    const LaunchConfig &config,
                                    std::span<const rt::Slot> slots);
+  bool isLoaded(const rt::DeviceState &device, const LaunchConfig &config,
+                std::span<const rt::Slot> slots) const;
 
   Compiler &compiler;
   const frontend::KernelDefinition definition;
@@ -50,9 +53,12 @@ private:
                                    std::span<const rt::Slot> slots,
                                    LaunchFacts &facts) const;
 
-  /// Guards the two lists, whose elements neither move nor change.
+  /// Guards the lists, whose elements neither move nor change.
   std::mutex mutex;
   std::list<std::tuple<std::string, Variant, KernelImage>> images;
+  /// The images that some thread is compiling. Others may compile meanwhile.
+  std::list<std::tuple<std::string, Variant, std::vector<Type>>> pending;
+  std::condition_variable pendingEnded;
   std::list<Loaded> loaded;
   /// Launches walk `loaded` from here.
   std::atomic<const Loaded *> newest = nullptr;

@@ -9,6 +9,7 @@ kdsl_add_component(plan PCH std SOURCES
   Plan.cpp
   PlanBuilder.cpp
   Planning.cpp
+  Prepare.cpp
   Replays.cpp
   RunOrder.cpp
   Runs.cpp

@@ -15,13 +15,6 @@ size_t Plan::State::find(const Buffer &placeholder) const {
   rt::refuse("a placeholder belongs to another plan");
 }
 
-void Plan::State::prepare(size_t first) {
-  for (const Step &step : std::span(steps).subspan(first))
-    if (const auto *launch = std::get_if<Launch>(&step))
-      mayAssert |= launch->kernel.prepare(launch->on(device), launch->examples)
-                       .launch.takesReportBuffer;
-}
-
 /// One run, with its arguments, on its stream.
 class Plan::State::Run {
 public:
@@ -156,18 +149,6 @@ void Plan::State::Run::queueSteps() {
   if (!plan.replays || device.driver->isCapturing(queue.handle) ||
       !replay(*plan.replays))
     queueOneByOne();
-}
-
-void Plan::State::prepareFor(const std::vector<Operand> &arguments) {
-  Bindings bindings(*this, arguments, device.placeholder(temporaryBytes));
-  for (const Step &step : steps)
-    if (const auto *launch = std::get_if<Launch>(&step)) {
-      std::span slots = bindings.bind(*launch);
-      const rt::Executable &executable =
-          launch->kernel.executableFor(launch->on(device), slots);
-      executable.validate(launch->on(device), slots);
-      mayAssert |= executable.image().launch.takesReportBuffer;
-    }
 }
 
 void Plan::run(const std::vector<Operand> &arguments,

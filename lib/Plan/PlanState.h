@@ -68,6 +68,11 @@ struct Plan::State {
   void prepare(size_t first);
   /// The same for all launches, as a run with `arguments` would make them.
   void prepareFor(const std::vector<Operand> &arguments);
+  using Slots = std::span<const detail::Slot>;
+  /// Passes a launch's arguments to a function. Any thread may call it.
+  using WithSlots =
+      std::function<void(const Launch &, const std::function<void(Slots)> &)>;
+  void prepareLaunches(size_t first, const WithSlots &withSlots);
 
   Device device;
   std::vector<Variable> variables = {};

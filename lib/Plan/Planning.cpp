@@ -79,6 +79,15 @@ bool planning::isCpu(const PlanBuilder &builder) {
   return builder.device().info().target == "cpu";
 }
 
+bool planning::wantsCpuKernels(const PlanBuilder &builder) {
+  const DeviceInfo &device = builder.device().info();
+  if (!isCpu(builder) || builder.limits().groupSize < cpuLanes ||
+      uint64_t(builder.limits().sharedBytes) < device.sharedBytesPerGroup)
+    return false;
+  return !device.checks ||
+         builder.tuning("cpu", ScalarKind::Bool, 1).choose("kernels", 0, {1});
+}
+
 int64_t
 planning::fitGroupSize(const PlanBuilder &builder, int64_t preferred,
                        const std::function<int64_t(int64_t)> &sharedBytes) {

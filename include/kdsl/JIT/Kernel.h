@@ -89,6 +89,9 @@ private:
   const rt::Executable &
   executableFor(const LaunchConfig &config,
                 std::span<const detail::Slot> slots) const;
+  /// Whether this launch needs a compilation that another thread may do.
+  bool mayCompileAside(const LaunchConfig &config,
+                       std::span<const detail::Slot> slots) const;
   int64_t maxGroupsFor(const LaunchConfig &config,
                        std::span<const detail::Slot> slots) const;
 

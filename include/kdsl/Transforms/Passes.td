@@ -77,7 +77,7 @@ def CheckBounds : Kdsl_KernelPass<"kdsl-check-bounds"> {
     Option<"endsLaunch", "ends-launch", "bool", "false",
            "Whether to use `kdsl.check_index`, which only the CPU target takes">,
     Option<"trusted", "trusted", "std::string", "\"\"",
-           "A folder whose kernels need no checks in the code of its own files">
+           "A folder whose kernels need no checks but in what they call outside it">
   ];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }

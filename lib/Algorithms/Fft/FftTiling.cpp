@@ -48,12 +48,28 @@ static std::vector<int64_t> radicesFor(int64_t length, int64_t most) {
   }
 }
 
+std::vector<int64_t> FftTiler::cpuRadices(int64_t length) {
+  std::vector<int64_t> fours;
+  for (; length % 4 == 0; length /= 4)
+    fours.push_back(4);
+  std::vector<int64_t> radices = primeFactors(length, largestPrime);
+  radices.insert(radices.end(), fours.begin(), fours.end());
+  return radices;
+}
+
 FftTiler::FftTiler(const PlanBuilder &builder, const Type &type, int64_t length,
                    Interleaving interleaved)
     : limits(builder.limits()), valueBytes(type.size()), rowLength(length),
-      ends(interleaved) {
+      ends(interleaved), forCpu(wantsCpuKernels(builder)) {
   bool onCpu = isCpu(builder);
   bool onNvidia = isNvidia(builder.device().info());
+  if (forCpu) {
+    capacity =
+        std::clamp<int64_t>(builder.tuning("cpu_fft", type, length)
+                                .choose("longest", longestOnCpu, {128, 256}),
+                            largestPrime, longestOnCpu);
+    return;
+  }
   Tuning tuning = builder.tuning("fft", type, length);
   // The CPU's code grows with what each item does, and its groups cost nothing.
   largestRadix = tuning.choose("radix", onCpu ? 8 : 16, {8, 16, 32});
@@ -86,6 +102,8 @@ int64_t FftTiler::pitchFor(int64_t length, int64_t fftsPerGroup,
 
 bool FftTiler::fits(int64_t length, int64_t fftsPerGroup,
                     Interleaving interleaved) const {
+  if (forCpu)
+    return length <= capacity;
   return length <= capacity / fftsPerGroup &&
          fftsPerGroup * pitchFor(length, fftsPerGroup, interleaved) *
                  valueBytes <=

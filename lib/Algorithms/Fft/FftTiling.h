@@ -36,6 +36,13 @@ public:
   FftTiling tile(int64_t length, Interleaving interleaved) const;
   /// For Bluestein's algorithm: a length of at least 2 N - 1 that has passes.
   int64_t paddedLength() const;
+  /// Whether passes are those of cpu_fft.kdsl, which need no `tile`.
+  bool isForCpu() const { return forCpu; }
+  /// Whether there is one pass, which can go on to work on its whole result.
+  bool canFuse() const { return !forCpu && passes().size() == 1; }
+
+  static constexpr int64_t longestOnCpu = 1024;
+  static std::vector<int64_t> cpuRadices(int64_t length);
 
 private:
   int64_t pitchFor(int64_t length, int64_t fftsPerGroup,
@@ -48,17 +55,18 @@ private:
   Limits limits;
   int64_t valueBytes, rowLength;
   Interleaving ends;
+  bool forCpu;
   /// The largest butterfly, unless a prime factor is larger.
-  int64_t largestRadix;
+  int64_t largestRadix = 1;
   /// An item holds this many values at least, to have enough loads in flight.
-  int64_t leastPerItem;
+  int64_t leastPerItem = 1;
   /// The size of group to aim for, where the length leaves a choice.
-  int64_t groupSize;
+  int64_t groupSize = 1;
   /// How many consecutive values neighbouring items should access together.
-  int64_t coalescedValues;
+  int64_t coalescedValues = 1;
   /// Up to this radix, accesses that would be poorly coalesced are worth
   /// staging through shared memory.
-  int64_t largestStagedRadix;
+  int64_t largestStagedRadix = 1;
   /// The most values in a tile.
   int64_t capacity;
 };

@@ -2,7 +2,9 @@
 
 #include "kdsl/Algorithms/Fft/Fft.h"
 
+#include "Roots.h"
 #include "SpectrumType.h"
+#include "Transforms.h"
 #include "kdsl/Algorithms/Primitives/Transpose.h"
 #include "kdsl/Plan/Internal/Call.h"
 #include "kdsl/Plan/Internal/Map.h"
@@ -25,13 +27,26 @@ static std::vector<AnyArray> evenAndOdd(const AnyArray &array, unsigned axis) {
           array.slice(axis, {.start = 1, .step = 2})};
 }
 
-/// Sets each element of `output` to what `source` gives for (row, bin).
-static void addBins(PlanBuilder &builder, const Accessor &source,
-                    const Output &output, const Coordinates &coordinates,
-                    const Type &type) {
-  addMap(builder, source, output.writer(coordinates, type),
-         extentsOf(output.shape(), coordinates[0]).elements(),
-         output.shape()[coordinates[1][0]]);
+/// A view of each two neighbours along `axis` as a complex number, if they lie
+/// in memory as one does.
+static std::optional<AnyArray> asComplex(const AnyArray &array, unsigned axis,
+                                         const Type &type) {
+  Shape strides = array.strides();
+  if (array.element() != partOf(type.scalar()) || strides[axis] != 1 ||
+      array.address() % type.size() || array.offset() % 2)
+    return std::nullopt;
+  for (unsigned other = 0; other < array.rank(); ++other) {
+    if (other != axis && array.shape()[other] > 1 && strides[other] % 2)
+      return std::nullopt;
+    strides[other] /= other == axis ? 1 : 2;
+  }
+  return AnyArray(array.buffer(), type,
+                  withExtent(array.shape(), axis, array.shape()[axis] / 2),
+                  strides, array.offset() / 2);
+}
+
+static Symbol wrapper(const char *name) {
+  return Symbol::library("fft.real", name);
 }
 
 static Shape spectrumShape(const Input &input, int axis) {
@@ -53,25 +68,28 @@ void kdsl::planRfft(PlanBuilder &builder, const Input &input,
   requireNoOverlap(builder, "an FFT", {input}, output);
 
   Coordinates coordinates = Axes(own).split(shape.rank());
-  AnyArray spectrum = builder.temporary(
-      type, withExtent(shape, own, length % 2 ? length : length / 2));
-  Accessor bins = Input(spectrum).reader(coordinates);
-  if (length % 2) {
-    planFft(builder, input, spectrum, {own});
-    return addBins(builder, bins, output, coordinates, type);
-  }
+  FftEnd sink = FftEnd::writing(output, coordinates, type);
+  Transforms transforms = {builder, type, shape.elements() / length};
+  if (transforms.rows == 0)
+    return;
+  if (length % 2)
+    return builder.addTuned([&] {
+      transforms.add(FftEnd::reading(input, coordinates),
+                     sink.wrapped(wrapper("first_bins"), length / 2 + 1),
+                     length, /*inverse=*/false, 1);
+    });
   AnyArray values = input.arrays().front();
   if (!input.isPlain())
     planCopy(builder, input.then(Transform::cast(real)),
              values = builder.temporary(real, shape));
-  planFft(builder,
-          Input::zip(evenAndOdd(values, own))
-              .then({Symbol::library("fft.real", "joined")(type)}),
-          spectrum, {own});
-  addBins(builder,
-          {Symbol::library("fft.real", "untangled")(bins.function),
-           Operand::tuple({bins.argument, length})},
-          output, coordinates, type);
+  std::optional<AnyArray> view = asComplex(values, own, type);
+  Input pairs =
+      view
+          ? Input(*view)
+          : Input::zip(evenAndOdd(values, own)).then({wrapper("joined")(type)});
+  builder.addTuned([&] {
+    transforms.addReal(FftEnd::reading(pairs, coordinates), sink, length / 2);
+  });
 }
 
 void kdsl::planIrfft(PlanBuilder &builder, const Input &input,
@@ -88,24 +106,34 @@ void kdsl::planIrfft(PlanBuilder &builder, const Input &input,
   requireNoOverlap(builder, "an FFT", {input}, output);
 
   Coordinates coordinates = Axes(own).split(shape.rank());
-  Accessor bins = input.then(Transform::cast(type)).reader(coordinates);
-  AnyArray spectrum = builder.temporary(
-      type, withExtent(shape, own, length % 2 ? length : length / 2));
-  addBins(builder,
-          {Symbol::library("fft.real",
-                           length % 2 ? "mirrored" : "tangled")(bins.function),
-           Operand::tuple({bins.argument, length, shape[own]})},
-          spectrum, coordinates, type);
-  FftOptions inverse = {own, true};
+  FftEnd bins = FftEnd::reading(input.then(Transform::cast(type)), coordinates);
+  int64_t given = shape[own], half = length / 2;
+  auto addInverse = [&](const FftEnd &source, const Output &to,
+                        int64_t points) {
+    FftEnd sink = FftEnd::writing(to, coordinates, type);
+    if (shape.elements())
+      builder.addTuned([&] {
+        Transforms{builder, type, shape.elements() / given}.add(
+            source, sink, points, /*inverse=*/true, 1.0 / points);
+      });
+  };
   if (length % 2)
-    return planFft(builder, spectrum, output.after(Transform::real()), inverse);
+    return addInverse(
+        bins.wrapped(wrapper("mirrored"), Operand::tuple(Shape(length, given))),
+        output.after(Transform::real()), length);
   bool isDirect = output.isPlain() && output.arrays().front().element() == real;
   AnyArray values = isDirect ? output.arrays().front()
                              : builder.temporary(real, output.shape());
-  planFft(
-      builder, spectrum,
-      Output::unzip(evenAndOdd(values, own)).after(Transform::splitComplex()),
-      inverse);
+  std::optional<AnyArray> view = asComplex(values, own, type);
+  addInverse(bins.wrapped(wrapper("tangled"),
+                          Operand::tuple({half, given,
+                                          tabulateTwoLevels(builder.device(),
+                                                            type, length),
+                                          twoLevelBase(length)})),
+             view ? Output(*view)
+                  : Output::unzip(evenAndOdd(values, own))
+                        .after(Transform::splitComplex()),
+             half);
   if (!isDirect)
     planCopy(builder, values, output);
 }

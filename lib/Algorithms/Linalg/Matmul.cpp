@@ -195,6 +195,17 @@ static void addSplits(PlanBuilder &builder, const Product &product,
   addSum(builder, product, partials, 0, output);
 }
 
+static void launchTiles(PlanBuilder &builder, const Symbol &kernel,
+                        int64_t groupSize, int64_t tiles, const Accessor &a,
+                        const Accessor &b, const ProductSize &size,
+                        const Splits &splits) {
+  forEachGrid(builder, splits.count * tiles, [&](int64_t first, int64_t grid) {
+    builder.launch(kernel, grid, groupSize,
+                   {a.argument, b.argument, splits.sink.argument, size.batches,
+                    size.rows, size.columns, size.k, splits.kPerSplit, first});
+  });
+}
+
 /// Launches the kernel of matmul.kdsl.
 static void addTiles(PlanBuilder &builder, const Product &product,
                      const MatmulTiling &tiling, const Splits &splits) {
@@ -221,15 +232,36 @@ static void addTiles(PlanBuilder &builder, const Product &product,
                              {"layout_b", layout(isKContiguousInB, size.columns,
                                                  tiling.columns.blockTile)},
                              {"tiling", describe(tiling, size)}});
-  forEachGrid(builder,
-              splits.count *
-                  size.tiles(tiling.rows.blockTile, tiling.columns.blockTile),
-              [&](int64_t first, int64_t grid) {
-                builder.launch(kernel, grid, tiling.groupSize(),
-                               {a.argument, b.argument, splits.sink.argument,
-                                size.batches, size.rows, size.columns, size.k,
-                                splits.kPerSplit, first});
-              });
+  launchTiles(builder, kernel, tiling.groupSize(),
+              size.tiles(tiling.rows.blockTile, tiling.columns.blockTile), a, b,
+              size, splits);
+}
+
+/// Launches the kernel of cpu_matmul.kdsl.
+static void addOnCpu(PlanBuilder &builder, const Product &product,
+                     const Output &output) {
+  ProductSize size = product.size();
+  CpuMatmulTiling tiling(builder, size, product.accumulator);
+  addSplits(
+      builder, product, tiling.kPerSplit, output, [&](const Splits &splits) {
+        auto [a, isKContiguousInA] = product.a.read(product.batch);
+        auto [b, isKContiguousInB] = product.b.read(product.batch);
+        Symbol kernel =
+            Symbol::library("linalg.cpu_matmul", "make_matmul")
+                .with(
+                    {{"loads", Symbol::tuple({a.function, b.function})},
+                     {"store", splits.sink.function},
+                     {"dtype", splits.type},
+                     {"accumulator", product.accumulator},
+                     {"are_k_contiguous",
+                      Symbol::tuple({isKContiguousInA, isKContiguousInB})},
+                     {"block_tile", Symbol::tuple({tiling.rows, tiling.columns,
+                                                   tiling.depth})},
+                     {"thread_rows", tiling.threadRows}});
+        launchTiles(builder, kernel, cpuLanes,
+                    size.tiles(tiling.rows, tiling.columns), a, b, size,
+                    splits);
+      });
 }
 
 /// Launches the kernel of core_matmul.kdsl, unless the product is not for it.
@@ -300,6 +332,8 @@ static void addTiled(PlanBuilder &builder, const Product &product,
                      const Output &output) {
   if (addOnCores(builder, product, output))
     return;
+  if (wantsCpuKernels(builder))
+    return addOnCpu(builder, product, output);
   MatmulTiling tiling(builder, product.size(), product.accumulator);
   addSplits(builder, product, tiling.kPerSplit, output,
             [&](const Splits &splits) {

@@ -134,3 +134,19 @@ void MatmulTiling::fit(const Limits &limits, int64_t bytes) {
                " bytes of shared memory; the limit is ", limits.sharedBytes);
   }
 }
+
+CpuMatmulTiling::CpuMatmulTiling(const PlanBuilder &builder,
+                                 const ProductSize &size,
+                                 const Type &accumulator) {
+  int64_t bytes = std::max<int64_t>(accumulator.size(), 4);
+  Tuning tuning = builder.tuning("cpu_matmul", accumulator, size.elements());
+  // The sums take 12 of AVX2's 16 registers. A slice of one vector of columns
+  // stays in the first cache, and the three tiles in the second.
+  threadRows = std::max<int64_t>(24 / bytes, 1);
+  rows = threadRows * tuning.choose("rows", 32, {16, 32});
+  columns = cpuLanes * tuning.choose("columns", 16, {8, 16});
+  depth = ceilDiv(tuning.choose("depth", 1024, {256, 512, 1024}), bytes);
+  int64_t splits = countSplits(builder.device().info().computeUnits,
+                               size.tiles(rows, columns), size.k / 16);
+  kPerSplit = ceilDiv(size.k, splits);
+}

@@ -48,6 +48,14 @@ private:
   void fit(const Limits &limits, int64_t bytes);
 };
 
+/// The sizes for cpu_matmul.kdsl.
+struct CpuMatmulTiling {
+  CpuMatmulTiling(const PlanBuilder &builder, const ProductSize &size,
+                  const Type &accumulator);
+
+  int64_t threadRows, rows, columns, depth, kPerSplit;
+};
+
 } // namespace kdsl::planning
 
 #endif // KDSL_ALGORITHMS_LINALG_MATMULTILING_H

@@ -180,10 +180,42 @@ void Schedule::splitRows(const PlanBuilder &builder, const Rows &rows,
   parts = ceilDiv(rows.length, partLength);
 }
 
+/// Launches the kernel of cpu_reduce.kdsl, and again if rows have parts.
+static void addCpuPasses(PlanBuilder &builder, const Rows &rows,
+                         const Accessor &sink,
+                         const Operation::Specialized &operation) {
+  auto addPass = [&](const Accessor &from, const Accessor &to, int64_t length,
+                     int64_t partLength, bool isFirst) {
+    int64_t lanes = isFirst ? cpuLanes : 1, parts = ceilDiv(length, partLength);
+    builder.launch(
+        Symbol::library("primitives.cpu_reduce", "make_reduce")(
+            from.function, to.function, operation.parts, lanes, isFirst,
+            parts == 1),
+        {gridFor(builder, rows.count), parts}, lanes,
+        {from.argument, to.argument, rows.count, length, partLength});
+  };
+  const Type &accumulator = operation.accumulator;
+  Tuning tuning =
+      builder.tuning("cpu_reduce", accumulator, rows.count * rows.length);
+  int64_t partLength =
+      std::max(tuning.choose("part", 1 << 18, {1 << 14, 1 << 16, 1 << 18}),
+               ceilDiv(rows.length, 4096));
+  int64_t parts = ceilDiv(rows.length, partLength);
+  if (parts == 1)
+    return addPass(rows.source, sink, rows.length, partLength, true);
+  AnyArray totals = builder.temporary(accumulator, {rows.count, parts});
+  addPass(rows.source, Output(totals).writer(matrix, accumulator), rows.length,
+          partLength, true);
+  addPass(Input(totals).reader(matrix), sink, parts, parts, false);
+}
+
 static void addPasses(PlanBuilder &builder, const Rows &rows,
                       const Accessor &sink,
                       const Operation::Specialized &operation,
                       bool isFirst = true) {
+  if (isFirst && !rows.isColumnMajor && rows.length >= 2 * cpuLanes &&
+      wantsCpuKernels(builder))
+    return addCpuPasses(builder, rows, sink, operation);
   const Type &accumulator = operation.accumulator;
   Schedule schedule(builder, rows, accumulator, /*maySplit=*/isFirst);
   Symbol config = Symbol::library("primitives.reduce", "Config")

@@ -17,6 +17,10 @@ namespace {
 struct Rows {
   void addWaveScan(PlanBuilder &builder, bool isColumnMajor) const;
   void addTileScan(PlanBuilder &builder) const;
+  void addCpuScan(PlanBuilder &builder) const;
+  /// `spacing` is the least number of words in a row of the status table.
+  void launchTiles(PlanBuilder &builder, const Symbol &kernel,
+                   int64_t groupSize, int64_t tileSize, int64_t spacing) const;
   int64_t preferredElements(const PlanBuilder &builder) const;
 
   int64_t count, length, inputBytes;
@@ -58,7 +62,42 @@ int64_t Rows::preferredElements(const PlanBuilder &builder) const {
   return elementsPerItem;
 }
 
+void Rows::launchTiles(PlanBuilder &builder, const Symbol &kernel,
+                       int64_t groupSize, int64_t tileSize,
+                       int64_t spacing) const {
+  int64_t tiles = ceilDiv(length, tileSize);
+  // Nothing looks back at the last tile of a row. The tile counter takes the
+  // first row of the table, so that one step clears both.
+  AnyArray statusTable = builder.temporary(
+      ScalarKind::UInt64,
+      {1 + count * (tiles - 1),
+       std::max(spacing, ceilDiv(operation.accumulator.size(), 4))});
+  AnyArray tileCounter(statusTable.buffer(), ScalarKind::UInt32, 1);
+  if (tiles > 1)
+    builder.clear(statusTable);
+  forEachGrid(builder, count * tiles, [&](int64_t first, int64_t grid) {
+    builder.launch(kernel, grid, groupSize,
+                   {source.argument, sink.argument, first, count, length,
+                    tileCounter, statusTable.slice(0, {1})});
+  });
+}
+
+void Rows::addCpuScan(PlanBuilder &builder) const {
+  const Type &accumulator = operation.accumulator;
+  int64_t bytes = builder.tuning("cpu_scan", accumulator, count * length)
+                      .choose("tile", 64, {16, 64, 256})
+                  << 10;
+  int64_t tileSize = ceilDiv(bytes, accumulator.size());
+  launchTiles(builder,
+              Symbol::library("primitives.cpu_scan", "make_tile_scan")(
+                  source.function, sink.function, operation.parts,
+                  options.exclusive, tileSize),
+              1, tileSize, 1);
+}
+
 void Rows::addTileScan(PlanBuilder &builder) const {
+  if (wantsCpuKernels(builder))
+    return addCpuScan(builder);
   const Type &accumulator = operation.accumulator;
   int64_t bytes = accumulator.size();
   Tuning tuning =
@@ -80,22 +119,11 @@ void Rows::addTileScan(PlanBuilder &builder) const {
       builder,
       tuning.choose("group", wantsFewTiles ? 512 : 256, {128, 256, 512}),
       sharedBytes);
-  int64_t tiles = ceilDiv(length, groupSize * elementsPerItem);
-
-  // Nothing looks back at the last tile of a row.
-  int64_t published = count * (tiles - 1);
   // Writes to the same cache sector contend, so the status table's rows are
   // padded, as far as 1% of the input's memory allows.
   int64_t room = groupSize * elementsPerItem * inputBytes / 100;
-  int64_t spacing = std::max<int64_t>(
-      std::min(tuning.choose("spacing", 8, {1, 4, 8, 16}), room / 8),
-      ceilDiv(bytes, 4));
-  // The tile counter takes the first row, so that one step clears both.
-  AnyArray statusTable =
-      builder.temporary(ScalarKind::UInt64, {1 + published, spacing});
-  AnyArray tileCounter(statusTable.buffer(), ScalarKind::UInt32, 1);
-  if (tiles > 1)
-    builder.clear(statusTable);
+  int64_t spacing =
+      std::min(tuning.choose("spacing", 8, {1, 4, 8, 16}), room / 8);
   // On the CPU, each operation of a wave becomes many instructions, so unrolled
   // loops compile slowly.
   bool unrolled = !isCpu(builder);
@@ -107,11 +135,7 @@ void Rows::addTileScan(PlanBuilder &builder) const {
                              {"unrolled", unrolled}});
   Symbol kernel = Symbol::library("primitives.scan", "make_tile_scan")(
       source.function, sink.function, operation.parts, config);
-  forEachGrid(builder, count * tiles, [&](int64_t first, int64_t grid) {
-    builder.launch(kernel, grid, groupSize,
-                   {source.argument, sink.argument, first, count, length,
-                    tileCounter, statusTable.slice(0, {1})});
-  });
+  launchTiles(builder, kernel, groupSize, groupSize * elementsPerItem, spacing);
 }
 
 void planning::addSegmentedScan(PlanBuilder &builder, const Accessor &source,
@@ -157,7 +181,8 @@ void kdsl::planScan(PlanBuilder &builder, const Input &input,
   // A wave scan takes a row's chunks one after another, and needs many other
   // rows to hide that latency.
   bool hasManyRows = rows.count > 4 * builder.device().info().computeUnits;
-  if (hasManyColumns || rows.length <= (hasManyRows ? shortRow : 128))
+  bool isShort = rows.length <= (hasManyRows ? shortRow : 128);
+  if (hasManyColumns || (isShort && !wantsCpuKernels(builder)))
     rows.addWaveScan(builder, hasManyColumns);
   else
     builder.addTuned([&] { rows.addTileScan(builder); });

@@ -64,7 +64,9 @@ static void addTiles(PlanBuilder &builder, const End &source, const End &sink,
   int64_t groupSize = fitGroupSize(
       builder,
       tuning.choose("group",
-                    isAligned && tileRows * tileColumns >= 4096 ? 512 : 256,
+                    isCpu(builder)                                ? 1024
+                    : isAligned && tileRows * tileColumns >= 4096 ? 512
+                                                                  : 256,
                     {128, 256, 512}));
   auto sharedBytes = [&](int64_t) {
     return tileRows * (tileColumns + 1) * size;

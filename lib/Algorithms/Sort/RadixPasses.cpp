@@ -194,16 +194,41 @@ void Batch::addPass(int index, const RadixSort::Pass &pass) {
   }
 }
 
+/// One pass of cpu_sort.kdsl over a batch of rows.
+static void addCpuPass(PlanBuilder &builder, const RadixSort &sort,
+                       int64_t rows, const RadixSort::Pass &pass) {
+  int64_t parts = std::min(ceilDiv(builder.device().info().computeUnits, rows),
+                           ceilDiv(sort.length, 1 << 15));
+  AnyArray counts = builder.temporary(ScalarKind::Int64, {rows, parts, radix});
+  int64_t grid = gridFor(builder, rows * parts);
+  auto shift = uint8_t(pass.shift);
+  builder.launch(
+      Symbol::library("sort.cpu_sort", "make_count")(pass.source.function,
+                                                     sort.elementOrder),
+      grid, cpuLanes,
+      {pass.source.argument, pass.sourceRow, sort.length, shift, counts});
+  builder.launch(
+      Symbol::library("sort.cpu_sort", "make_scatter")(
+          pass.source.function, pass.sink.function, sort.elementOrder),
+      grid, cpuLanes,
+      {pass.source.argument, pass.sink.argument,
+       Operand::tuple(Shape(pass.sourceRow, pass.sinkRow)), sort.length, shift,
+       counts});
+}
+
 void RadixSort::addSteps(
     PlanBuilder &builder,
     const std::function<Pass(int, int64_t)> &passAt) const {
   int64_t batchRows = rowsPerBatch();
   builder.addTuned([&] {
     for (int64_t row = 0; row < rows; row += batchRows) {
-      Batch batch(builder, *this, std::min(batchRows, rows - row));
-      batch.addDigitHistogram(row);
+      int64_t count = std::min(batchRows, rows - row);
+      std::optional<Batch> batch;
+      if (!wantsCpuKernels(builder))
+        batch.emplace(builder, *this, count).addDigitHistogram(row);
       for (int pass = 0; pass < passes; ++pass)
-        batch.addPass(pass, passAt(pass, row));
+        batch ? batch->addPass(pass, passAt(pass, row))
+              : addCpuPass(builder, *this, count, passAt(pass, row));
     }
   });
 }

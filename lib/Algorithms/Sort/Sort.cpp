@@ -45,6 +45,18 @@ bool Rows::addShortSort(PlanBuilder &builder, const Input &input,
                                                        : input.type());
   if (count == 0 || length == 0)
     return true;
+  if (wantsCpuKernels(builder)) {
+    // Half of the shared memory holds the row twice, with its radix keys.
+    int64_t capacity = builder.limits().sharedBytes / 4 /
+                       (2 * std::max<int64_t>(input.type().size(), 4));
+    if (length <= capacity)
+      builder.launch(Symbol::library("sort.cpu_sort", "make_row_sort")(
+                         source.function, sink.function, order, input.type(),
+                         keyBytes, isArgsort, capacity),
+                     gridFor(builder, count), cpuLanes,
+                     {source.argument, sink.argument, count, length});
+    return length <= capacity;
+  }
   int64_t groupSize = fitGroupSize(
       builder, 256, [&](int64_t size) { return size * std::max(keyBytes, 4); });
   if (length <= groupSize) {

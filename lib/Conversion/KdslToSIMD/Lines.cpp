@@ -148,9 +148,9 @@ private:
   /// Starts at the first active lane, since `if i > 0: a[i - 1]` is common.
   MaybeLine assumeNonNegative(Line line) {
     std::optional<int64_t> span = getSpan(line);
-    if (!span)
-      return std::nullopt;
     Type type = line.base.getType();
+    if (!span)
+      return type == wave.i64 ? assumeRising(line) : std::nullopt;
     Value skipped = wave.make<arith::MulIOp>(
         wave.resize(wave.getFirstLane(), type), line.stride);
     Value signs = wave.make<arith::OrIOp>(
@@ -158,6 +158,16 @@ private:
         wave.make<arith::AddIOp>(line.base, wave.constant(type, *span)));
     require(line.holds);
     require(wave.compare(Predicate::sge, signs, wave.constant(type, 0)));
+    return Line{line.base, line.stride, holds};
+  }
+
+  /// For a stride that is large or unknown. So small a base and stride cannot
+  /// wrap.
+  MaybeLine assumeRising(Line line) {
+    require(line.holds);
+    require(wave.compare(Predicate::ult,
+                         wave.make<arith::OrIOp>(line.base, line.stride),
+                         wave.constant(wave.i64, int64_t(1) << 48)));
     return Line{line.base, line.stride, holds};
   }
 

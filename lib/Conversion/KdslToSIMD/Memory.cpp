@@ -90,6 +90,18 @@ Value SimdWave::gather(ir::LoadOp op) {
 }
 
 Value SimdWave::gatherEvenly(Type type, const Line &line) {
+  // Every other number, as of a complex array, is in two vectors. They overlap
+  // by one, so that they end at the last lane's.
+  if (APInt stride; matchPattern(line.stride, m_ConstantInt(&stride)) &&
+                    stride == 2 * getSize(type)) {
+    Value low = load(getVectorType(type), line.base);
+    Value high =
+        load(low.getType(), advance(line.base, (lanes - 1) * getSize(type)));
+    SmallVector<int32_t> picks;
+    for (unsigned lane : llvm::seq(lanes))
+      picks.push_back(2 * lane + (2 * lane >= lanes));
+    return LLVM::ShuffleVectorOp::create(b, low, high, picks);
+  }
   Value vector = getPlaceholder(getVectorType(type)), address = line.base;
   for (unsigned lane : llvm::seq(lanes)) {
     vector = LLVM::InsertElementOp::create(b, vector, load(type, address),

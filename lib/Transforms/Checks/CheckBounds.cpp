@@ -22,13 +22,14 @@ static std::string quoteFormat(StringRef text) {
   return llvm::join(llvm::split(text, '%'), "%%");
 }
 
-/// Whether the innermost place of `location` is in a file of `folder`.
+/// Whether `location`, and each call that led there, is in a file below
+/// `folder`.
 static bool isIn(StringRef folder, Location location) {
-  while (auto call = dyn_cast<CallSiteLoc>(location))
-    location = call.getCallee();
+  if (auto call = dyn_cast<CallSiteLoc>(location))
+    return isIn(folder, call.getCallee()) && isIn(folder, call.getCaller());
   auto place = location->findInstanceOf<FileLineColLoc>();
   return place && !folder.empty() &&
-         place.getFilename().strref().rsplit('/').first == folder;
+         place.getFilename().strref().starts_with((folder + "/").str());
 }
 
 namespace {

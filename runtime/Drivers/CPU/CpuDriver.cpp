@@ -12,6 +12,7 @@
 #include <charconv>
 #include <cstring>
 #include <sched.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 using namespace kdsl;
@@ -145,7 +146,13 @@ public:
   const DeviceInfo &info() const override { return deviceInfo; }
 
   DeviceAddress allocate(size_t bytes) override {
-    return reinterpret_cast<DeviceAddress>(allocateAligned(bytes, 256));
+    // Huge pages save most of the time that a first touch takes.
+    constexpr size_t hugePage = 2 << 20;
+    bool isLarge = bytes >= 2 * hugePage;
+    void *memory = allocateAligned(bytes, isLarge ? hugePage : 256);
+    if (isLarge)
+      madvise(memory, bytes, MADV_HUGEPAGE);
+    return reinterpret_cast<DeviceAddress>(memory);
   }
   void release(DeviceAddress address) noexcept override {
     std::free(toPointer(address));

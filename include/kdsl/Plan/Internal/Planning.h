@@ -38,6 +38,11 @@ void requireNoOverlap(PlanBuilder &builder, const char *algorithm,
 
 /// Whether groups run on the host's cores, where tuning differs most.
 bool isCpu(const PlanBuilder &builder);
+/// Whether to take the kernel that an algorithm has for CPUs. The checker is
+/// for finding races, so it takes the GPUs' kernels unless `cpu.kernels` is 1.
+bool wantsCpuKernels(const PlanBuilder &builder);
+/// The items that a CPU runs as one vector, in a kernel with no wave operation.
+constexpr int64_t cpuLanes = 16;
 /// Some defaults need NVIDIA's many registers, and would spill elsewhere.
 bool isNvidia(const DeviceInfo &device);
 
