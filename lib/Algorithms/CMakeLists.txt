@@ -24,6 +24,7 @@ kdsl_add_component(algorithms PCH std SOURCES
   Primitives/Transpose.cpp
   Sort/RadixPasses.cpp
   Sort/Search.cpp
+  Sort/SegmentSort.cpp
   Sort/Sort.cpp
   Sort/TopK.cpp
   Stats/Kde.cpp

@@ -89,9 +89,11 @@ MIXES = {
     "one": [3000],
     "short": np.random.default_rng(0).integers(0, 7, 500),
     "mixed": [0, 1, 5000, 0, 33, 1024, 2, *[1] * 70, 2049, 129, 0],
+    "borders": [64, 65, 63, 512, 513, *[0] * 5000, 64, 1000, 64, 17_000, 64],
 }
 if IS_GPU:
     MIXES["skewed"] = np.random.default_rng(1).zipf(1.5, 3000) % 400_000
+    MIXES["long"] = [8192, 8193, 16_384, 16_385, 3, 5_000_001, 12_288 * 3, 70_000]
 
 
 def cut(mix, dtype):

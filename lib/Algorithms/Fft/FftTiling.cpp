@@ -72,7 +72,13 @@ FftTiler::FftTiler(const PlanBuilder &builder, const Type &type, int64_t length,
   }
   Tuning tuning = builder.tuning("fft", type, length);
   // The CPU's code grows with what each item does, and its groups cost nothing.
-  largestRadix = tuning.choose("radix", onCpu ? 8 : 16, {8, 16, 32});
+  // In a long single pass, larger butterflies save an exchange.
+  bool isLong = onNvidia && length > 4096 && length <= 16384;
+  largestRadix = tuning.choose("radix",
+                               onCpu    ? 8
+                               : isLong ? 32
+                                        : 16,
+                               {8, 16, 32});
   largestRadix = std::min(largestRadix, 2 * registerBytes / valueBytes);
   bool hasShortRows =
       !interleaved.source && !interleaved.sink && length <= 4096;

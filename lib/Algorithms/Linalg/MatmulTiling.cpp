@@ -75,6 +75,10 @@ static Preference preferOnGpu(const DeviceInfo &device, const ProductSize &size,
   best.columns.threadTile = int64_t(1)
                             << std::countr_zero(uint64_t(perItem)) / 2;
   best.rows.threadTile = perItem / best.columns.threadTile;
+  // With NVIDIA's largest tile, a shallow slice that is wholly unrolled is
+  // best.
+  if (isNvidia(device) && perItem == 128)
+    best.blockK = best.unrollK = 8;
   return best;
 }
 
@@ -146,7 +150,9 @@ CpuMatmulTiling::CpuMatmulTiling(const PlanBuilder &builder,
   rows = threadRows * tuning.choose("rows", 32, {16, 32});
   columns = cpuLanes * tuning.choose("columns", 16, {8, 16});
   depth = ceilDiv(tuning.choose("depth", 1024, {256, 512, 1024}), bytes);
-  int64_t splits = countSplits(builder.device().info().computeUnits,
-                               size.tiles(rows, columns), size.k / 16);
+  int64_t groupsPerUnit = tuning.choose("load", size.k >= 2048 ? 1 : 0, {0, 1});
+  int64_t splits =
+      countSplits(groupsPerUnit * builder.device().info().computeUnits,
+                  size.tiles(rows, columns), size.k);
   kPerSplit = ceilDiv(size.k, splits);
 }

@@ -2,7 +2,6 @@
 
 #include "../Primitives/Offsets.h"
 #include "kdsl/Algorithms/Primitives/Reduce.h"
-#include "kdsl/Algorithms/Primitives/Segments.h"
 #include "kdsl/Plan/Internal/Call.h"
 
 using namespace kdsl;
@@ -63,11 +62,17 @@ void kdsl::planCsrMatvec(PlanBuilder &builder, const CsrMatrix &matrix,
   if (x.rank() != 1)
     rt::refuse("a sparse matrix takes a vector, not the shape ",
                x.shape().str());
-  Input terms = Input::zip({data, indices})
-                    .then({Symbol::library("linalg.products", "sparse_product"),
-                           {Extra::whole(x)}});
-  planSegmentedReduce(builder, terms, indptr, y.after(Transform::cast(type)),
-                      Operation::add());
+  requireShape("the product", y.shape(), countSegments(data.shape(), indptr));
+  requireNoOverlap(builder, "a sparse product", {data, indices, indptr, x}, y);
+  Operation::Specialized sum =
+      Operation::add().on(termsOf(data, data, 0).type());
+  addSegmentedReduce(builder,
+                     {{Symbol::library("linalg.products", "load_sparse_terms"),
+                       Operand::tuple(std::vector<Operand>{data, indices, x})},
+                      data.size(),
+                      indptr},
+                     y.after(Transform::cast(type)).writer({{0}}, sum.result),
+                     sum);
 }
 
 namespace kdsl {

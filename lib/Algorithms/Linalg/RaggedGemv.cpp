@@ -2,6 +2,7 @@
 #include "kdsl/Plan/Internal/Runs.h"
 
 #include <numeric>
+#include <utility>
 
 using namespace kdsl;
 using namespace kdsl::planning;
@@ -17,17 +18,18 @@ KDSL_RECORD(Term, a, step, columns, x)
 
 struct GemvOutput {
   int64_t base, teams, rows, begin, end;
+  Term first;
   RaggedVector y, old, alpha, beta, gamma;
 };
-KDSL_RECORD(GemvOutput, base, teams, rows, begin, end, y, old, alpha, beta,
-            gamma)
+KDSL_RECORD(GemvOutput, base, teams, rows, begin, end, first, y, old, alpha,
+            beta, gamma)
 
 /// The tables that the kernel reads, and the statistics that choose its tiling.
 struct Geometry {
   void addOutput(const RaggedGemv &gemv, int64_t b);
   /// Gives each team blocks of `blockRows` rows, with about `perTeam` matrix
   /// elements in all. The result has the index of each team's output.
-  std::vector<int32_t> assignTeams(int64_t blockRows, int64_t perTeam);
+  std::vector<int32_t> assignTeams(int64_t blockRows, int64_t perTeam, int mix);
 
   std::vector<GemvOutput> outputs;
   std::vector<Term> terms;
@@ -78,7 +80,8 @@ void Geometry::addOutput(const RaggedGemv &gemv, int64_t b) {
       rowMajorElements += rows * a.columns;
   }
   RaggedVector y = vectorOf("y", gemv.y, b, rows);
-  outputs.push_back({0, 0, rows, firstTerm, int64_t(terms.size()), y,
+  outputs.push_back({0, 0, rows, firstTerm, int64_t(terms.size()),
+                     gemv.terms[b].empty() ? Term() : terms[firstTerm], y,
                      gemv.yIn ? vectorOf("yIn", *gemv.yIn, b, rows) : y,
                      vectorOfCoefficient("alpha", gemv.alpha, b, rows),
                      vectorOfCoefficient("beta", gemv.beta, b, rows),
@@ -86,13 +89,19 @@ void Geometry::addOutput(const RaggedGemv &gemv, int64_t b) {
   outputRows += rows;
 }
 
-std::vector<int32_t> Geometry::assignTeams(int64_t blockRows, int64_t perTeam) {
+std::vector<int32_t> Geometry::assignTeams(int64_t blockRows, int64_t perTeam,
+                                           int mix) {
   // The longest rows go first, so that they do not straggle at the end.
   std::vector<int32_t> order(outputs.size()), outputOfTeam;
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](int32_t output) {
     return std::pair(-powerOfTwo(widths[output] / 64), output);
   });
+  if (mix == 1)
+    std::ranges::sort(order);
+  if (std::vector<int32_t> sorted = order; mix == 2)
+    for (size_t i = 0; i < order.size(); ++i)
+      order[i] = sorted[i % 2 ? order.size() - 1 - i / 2 : i / 2];
   for (int32_t index : order) {
     GemvOutput &output = outputs[index];
     int64_t blocks = std::clamp<int64_t>(
@@ -164,7 +173,7 @@ static Operand operandOf(const RaggedGemv::Coefficient &coefficient) {
 }
 
 static void addLaunch(PlanBuilder &builder, const RaggedGemv &gemv,
-                      Geometry &geometry) {
+                      Geometry geometry) {
   const Type &type = gemv.y.flat().element();
   int64_t rows = geometry.outputRows;
   int64_t meanColumns =
@@ -178,10 +187,11 @@ static void addLaunch(PlanBuilder &builder, const RaggedGemv &gemv,
                                           {64, 128, 256}));
   // What the lanes of a team divide: the columns of a row, or its terms.
   int64_t divisible = hasLongRows ? meanColumns : geometry.termRows / rows;
-  int64_t teamSize = std::min<int64_t>(divisible >= 64  ? 32
-                                       : divisible >= 8 ? 8
-                                                        : 1,
-                                       groupSize);
+  int64_t teamSize = std::min<int64_t>(
+      divisible >= 64 || (hasLongRows && 32 * rows < itemsToFill(tuning)) ? 32
+      : divisible >= 8                                                    ? 8
+                                                                          : 1,
+      groupSize);
   // Row blocks save loads of x, but must leave enough items to fill the device.
   int64_t blockRows = 1;
   if (hasLongRows && rows * teamSize >= 2 * itemsToFill(tuning))
@@ -192,22 +202,34 @@ static void addLaunch(PlanBuilder &builder, const RaggedGemv &gemv,
                    teamSize);
   int64_t loads = tuning.choose("bytes", hasLongRows ? 64 : 32, {32, 64, 128}) /
                   std::max<int64_t>(type.size(), 4);
-  int64_t unroll = powerOfTwo(meanColumns / (hasLongRows ? teamSize : 1),
+  // With few rows, the time is that of the longest.
+  int64_t columns =
+      hasLongRows && blockRows == 1
+          ? std::ranges::max(geometry.terms, {}, &Term::columns).columns
+          : meanColumns;
+  int64_t unroll = powerOfTwo(columns / (hasLongRows ? teamSize : 1),
                               isCpu(builder) ? 1 : loads / blockRows);
 
   // A 32-bit index takes one register, and a 64-bit one takes two.
   Type index = std::max({gemv.a.flat().size(), gemv.x.flat().size(),
                          std::ranges::max(geometry.widths)}) <= INT32_MAX
                    ? ScalarKind::UInt32
-                   : ScalarKind::Int64;
+                   : ScalarKind::UInt64;
   // A team needs several dependent loads to find its output. To amortise them,
   // it gets as much work as still leaves enough teams to fill the device a few
   // times over.
   int64_t perLane =
       std::min(tuning.choose("each", 256, {64, 256, 1024}),
                geometry.matrixElements / (4 * itemsToFill(tuning)));
-  std::vector<int32_t> outputOfTeam =
-      geometry.assignTeams(blockRows, teamSize * perLane);
+  std::vector<int32_t> outputOfTeam = geometry.assignTeams(
+      blockRows, teamSize * perLane, tuning.choose("mix", 2, {0, 1}));
+  int64_t teams = outputOfTeam.size();
+  if (teams <= tuning.choose("copied", 8192, {0, 8192})) {
+    std::vector<GemvOutput> copies;
+    for (int32_t output : std::exchange(outputOfTeam, {}))
+      copies.push_back(geometry.outputs[output]);
+    geometry.outputs = std::move(copies);
+  }
   const Device &device = builder.device();
   Symbol tiling = Symbol::library("linalg.ragged", "Tiling")
                       .with({{"group_size", groupSize},
@@ -220,14 +242,18 @@ static void addLaunch(PlanBuilder &builder, const RaggedGemv &gemv,
                              {"index_type", index},
                              {"has_unit_stride", geometry.hasUnitStride},
                              {"tiling", tiling}});
-  builder.launch(
-      kernel,
-      gridFor(builder, ceilDiv(outputOfTeam.size(), groupSize / teamSize)),
-      groupSize,
-      {device.upload(outputOfTeam), device.upload(geometry.outputs),
-       device.upload(geometry.terms), gemv.a.flat(), gemv.x.flat(),
-       (gemv.yIn ? *gemv.yIn : gemv.y).flat(), gemv.y.flat(),
-       operandOf(gemv.alpha), operandOf(gemv.beta), operandOf(gemv.gamma)});
+  AnyArray teamTable = device.upload(outputOfTeam),
+           outputs = device.upload(geometry.outputs),
+           terms = device.upload(geometry.terms);
+  forEachGrid(builder, ceilDiv(teams, groupSize / teamSize),
+              [&](int64_t first, int64_t grid) {
+                builder.launch(
+                    kernel, grid, groupSize,
+                    {teamTable, outputs, terms, gemv.a.flat(), gemv.x.flat(),
+                     (gemv.yIn ? *gemv.yIn : gemv.y).flat(), gemv.y.flat(),
+                     operandOf(gemv.alpha), operandOf(gemv.beta),
+                     operandOf(gemv.gamma), first});
+              });
 }
 
 GemvCost kdsl::planRaggedGemv(PlanBuilder &builder, const RaggedGemv &gemv) {

@@ -80,9 +80,11 @@ Schedule::Schedule(const PlanBuilder &builder, const Rows &rows,
   Tuning tuning = builder.tuning(strategyFor(rows, maySplit), accumulator,
                                  rows.count * rows.length);
   // A larger step reads a little faster, and lets one launch take longer rows.
-  bool isLong = !isCpu(builder) && !rows.isColumnMajor && !rows.isBroadcast &&
-                rows.length >= 16384 &&
-                int64_t(accumulator.size()) <= 2 * rows.valueBytes;
+  bool isLong =
+      !isCpu(builder) && !rows.isColumnMajor && !rows.isBroadcast &&
+      rows.length >= 16384 &&
+      (rows.length < 1 << 15 || rows.count * rows.length >= 1 << 22) &&
+      int64_t(accumulator.size()) <= 2 * rows.valueBytes;
   // The bytes of loads that an item has in flight, as far as its registers
   // allow.
   int64_t bytes = tuning.choose(
@@ -159,8 +161,13 @@ void Schedule::layOutColumnMajor(const Rows &rows, int64_t loads,
 /// input's memory.
 void Schedule::splitRows(const PlanBuilder &builder, const Rows &rows,
                          const Type &accumulator, const Tuning &tuning) {
+  // One group alone reads slowly.
+  bool maySplitEarly =
+      !isCpu(builder) && !rows.isColumnMajor && groupsFor(rows) < 16;
   int64_t longestUnsplit =
-      powerOfTwo(tuning.choose("turns", 8, {2, 4, 8, 16}), 1024) * step();
+      powerOfTwo(tuning.choose("turns", maySplitEarly ? 4 : 8, {2, 4, 8, 16}),
+                 1024) *
+      step();
   if (rows.length <= longestUnsplit)
     return;
   int64_t groups = powerOfTwo(tuning.choose("groups",

@@ -70,9 +70,10 @@ void Rows::launchTiles(PlanBuilder &builder, const Symbol &kernel,
   // first row of the table, so that one step clears both.
   AnyArray statusTable = builder.temporary(
       ScalarKind::UInt64,
-      {1 + count * (tiles - 1),
+      {(tiles > 1) + count * (tiles - 1),
        std::max(spacing, ceilDiv(operation.accumulator.size(), 4))});
-  AnyArray tileCounter(statusTable.buffer(), ScalarKind::UInt32, 1);
+  AnyArray tileCounter(statusTable.buffer(), ScalarKind::UInt32,
+                       int(tiles > 1));
   if (tiles > 1)
     builder.clear(statusTable);
   forEachGrid(builder, count * tiles, [&](int64_t first, int64_t grid) {
@@ -139,20 +140,17 @@ void Rows::addTileScan(PlanBuilder &builder) const {
 }
 
 void planning::addSegmentedScan(PlanBuilder &builder, const Accessor &source,
-                                const Accessor &sink, const Input &values,
+                                const Accessor &sink, int64_t length,
+                                int64_t valueBytes,
                                 const Operation::Specialized &operation,
                                 bool exclusive, bool deterministic) {
-  int64_t length = values.shape().elements();
-  Type counter = counterFor(length),
-       pair = Type::tuple({counter, operation.accumulator});
-  Symbol parts = Symbol::library("primitives.segments", "segmented")(
-      operation.parts, counter, exclusive);
+  Type pair = Type::tuple({ScalarKind::UInt32, operation.accumulator});
+  Symbol parts = Symbol::library("primitives.segments",
+                                 "segmented")(operation.parts, exclusive);
   ScanOptions options = {.exclusive = exclusive,
                          .deterministic = deterministic};
-  Rows rows = {
-      1,      length, int64_t(values.arrays().front().element().size()),
-      source, sink,   {parts, pair, pair},
-      options};
+  Rows rows = {1,      length, valueBytes, source, sink, {parts, pair, pair},
+               options};
   if (length)
     builder.addTuned([&] { rows.addTileScan(builder); });
 }

@@ -9,9 +9,9 @@
 namespace kdsl::planning {
 
 /// Scans (is a head, value) pairs, which `source` gives for (0, position).
-/// `sink` gets (heads so far, accumulator); see segments.kdsl.
+/// `sink` gets (whether there was a head, accumulator); see segments.kdsl.
 void addSegmentedScan(PlanBuilder &builder, const Accessor &source,
-                      const Accessor &sink, const Input &values,
+                      const Accessor &sink, int64_t length, int64_t valueBytes,
                       const Operation::Specialized &operation, bool exclusive,
                       bool deterministic);
 

@@ -5,8 +5,6 @@
 #include "kdsl/Plan/Internal/Call.h"
 #include "kdsl/Plan/Internal/Runs.h"
 
-#include <cmath>
-
 using namespace kdsl;
 using namespace kdsl::planning;
 
@@ -25,42 +23,74 @@ int64_t planning::countSegments(const Shape &values, const AnyArray &offsets) {
   return offsets.size() - 1;
 }
 
-static void addReduction(PlanBuilder &builder, const Input &values,
-                         const Accessor &sink, const AnyArray &offsets,
-                         const Operation::Specialized &operation) {
-  Accessor source = values.reader({{0}});
-  int64_t segments = offsets.size() - 1, length = values.shape()[0];
-  Tuning tuning =
-      builder.tuning("segmented_reduce", operation.accumulator, length);
-  int64_t groupSize = fitGroupSize(builder, 256);
-  // A transformation may make loads of its own, as a sparse product's does.
-  int64_t preferredLoads = isCpu(builder) || length / segments < 64 ||
-                                   operation.accumulator.size() > 16
-                               ? 1
-                           : values.isPlain() ? 8
-                                              : 4;
-  int64_t loads =
-      powerOfTwo(tuning.choose("loads", preferredLoads, {1, 4, 8}), 16);
-  int64_t share = powerOfTwo(tuning.choose("share", 8, {2, 4, 8, 16}));
-  int64_t team =
-      powerOfTwo(length / segments / share, std::min<int64_t>(groupSize, 32));
-  // One wave may have to read a block's elements, or all the blocks' totals.
-  int64_t blockSize =
-      std::max<int64_t>(powerOfTwo(int64_t(std::sqrt(length)) / 2), 1024);
-  AnyArray totals =
-      builder.temporary(operation.accumulator, length / blockSize);
-  auto factory = [](const char *name) {
+AnyArray planning::addHeadBits(PlanBuilder &builder, const AnyArray &offsets,
+                               int64_t length) {
+  AnyArray heads = builder.temporary(ScalarKind::UInt32, ceilDiv(length, 32));
+  builder.clear(heads);
+  addLoop(builder, Symbol::library("primitives.segments", "mark_heads"),
+          offsets.size() - 1, {offsets, length, heads});
+  return heads;
+}
+
+static void addTiles(PlanBuilder &builder, const SegmentedValues &values,
+                     const Accessor &sink,
+                     const Operation::Specialized &operation) {
+  const Type &accumulator = operation.accumulator;
+  int64_t bytes = accumulator.size(),
+          steps = values.length + values.offsets.size() - 1;
+  Tuning tuning = builder.tuning("segment_tiles", accumulator, values.length);
+  // An odd number avoids bank conflicts, and one word has a bit for each.
+  int64_t preferred =
+      isCpu(builder) ? 3 : std::clamp<int64_t>(64 / bytes - 1, 1, 15);
+  int64_t perItem =
+      std::min<int64_t>(tuning.choose("items", preferred, {7, 11, 15, 23}),
+                        31) |
+      1;
+  int64_t groupSize = fitGroupSize(
+      builder, tuning.choose("group", 128, {128, 256, 512}), [&](int64_t size) {
+        return size * ((perItem + 1) * bytes + 4) +
+               ceilDiv(size, 32) * 2 * (bytes + 4) + 64;
+      });
+  int64_t tiles = ceilDiv(steps, groupSize * perItem);
+
+  auto part = [](const char *name) {
     return Symbol::library("primitives.segment_reduce", name);
   };
-  addLoop(
-      builder,
-      factory("make_reduce_blocks")(source.function, operation.parts, loads),
-      totals.size() * 32, {source.argument, offsets, totals, blockSize});
-  addLoop(builder,
-          factory("make_reduce_segments")(source.function, sink.function,
-                                          operation.parts, loads, team),
-          segments * team,
-          {source.argument, sink.argument, offsets, length, totals, blockSize});
+  std::vector<Operand> given = {values.offsets};
+  if (values.segments)
+    given.emplace_back(*values.segments);
+  Operand segments = Operand::tuple(given);
+  // A single tile needs neither the launch before its own nor the one after.
+  int64_t joined = tiles > 1 ? tiles : 0;
+  AnyArray firsts = builder.temporary(ScalarKind::Int64, joined + (tiles > 1));
+  AnyArray heads = builder.temporary(accumulator, joined),
+           tails = builder.temporary(accumulator, joined);
+  Operand edges = Operand::tuple(std::vector<Operand>{firsts, heads, tails});
+  addLoop(builder, part("find_first_segments"), firsts.size(),
+          {segments, values.length, groupSize * perItem, firsts});
+  Symbol kernel =
+      part("make_reduce_tile")(values.source.function, sink.function,
+                               operation.parts, groupSize, perItem);
+  forEachGrid(builder, tiles, [&](int64_t first, int64_t grid) {
+    builder.launch(kernel, grid, groupSize,
+                   {values.source.argument, sink.argument, segments,
+                    values.length, edges, first});
+  });
+  addSegmentedScan(
+      builder, {part("load_tail"), edges},
+      {part("head_writer")(sink.function, operation.parts),
+       Operand::tuple({sink.argument, edges})},
+      joined, bytes,
+      {part("on_accumulators")(operation.parts), accumulator, accumulator},
+      /*exclusive=*/true, /*deterministic=*/true);
+}
+
+void planning::addSegmentedReduce(PlanBuilder &builder,
+                                  const SegmentedValues &values,
+                                  const Accessor &sink,
+                                  const Operation::Specialized &operation) {
+  if (values.offsets.size() > 1)
+    builder.addTuned([&] { addTiles(builder, values, sink, operation); });
 }
 
 void kdsl::planSegmentedReduce(PlanBuilder &builder, const Input &values,
@@ -71,9 +101,9 @@ void kdsl::planSegmentedReduce(PlanBuilder &builder, const Input &values,
   requireNoOverlap(builder, "a segmented reduction", {values, offsets}, totals);
   Operation::Specialized specialized = operation.on(values.type());
   Accessor sink = totals.fedBy(values).writer({{0}}, specialized.result);
-  if (segments)
-    builder.addTuned(
-        [&] { addReduction(builder, values, sink, offsets, specialized); });
+  addSegmentedReduce(
+      builder, {inBatches(values.reader({{0}})), values.shape()[0], offsets},
+      sink, specialized);
 }
 
 AnyArray kdsl::segmentedReduce(const Input &values, const AnyArray &offsets,
@@ -92,8 +122,8 @@ void kdsl::planSegmentedScan(PlanBuilder &builder, const Input &values,
                              const AnyArray &offsets, const Output &output,
                              const Operation &operation,
                              const SegmentedScanOptions &options) {
-  int64_t segments = countSegments(values.shape(), offsets),
-          length = values.shape()[0];
+  countSegments(values.shape(), offsets);
+  int64_t length = values.shape()[0];
   requireShape("the output of the scan", output.shape(), values.shape());
   requireNoOverlap(builder, "a scan", {values}, output, InPlace::Yes);
   Operation::Specialized specialized = operation.on(values.type());
@@ -103,16 +133,14 @@ void kdsl::planSegmentedScan(PlanBuilder &builder, const Input &values,
   auto part = [](const char *name) {
     return Symbol::library("primitives.segments", name);
   };
-  AnyArray heads = builder.temporary(ScalarKind::UInt32, ceilDiv(length, 32));
-  builder.clear(heads);
-  addLoop(builder, part("mark_heads"), segments, {offsets, length, heads});
+  AnyArray heads = addHeadBits(builder, offsets, length);
   addSegmentedScan(builder,
                    {part("marked_reader")(source.function),
                     Operand::tuple({source.argument, heads})},
                    {part("marked_writer")(sink.function, specialized.parts,
                                           options.exclusive),
                     Operand::tuple({sink.argument, heads})},
-                   values, specialized, options.exclusive,
+                   length, storedBytes(values), specialized, options.exclusive,
                    options.deterministic);
 }
 

@@ -1,6 +1,6 @@
 #include "kdsl/Algorithms/Primitives/Select.h"
 
-#include "Scanner.h"
+#include "Offsets.h"
 #include "kdsl/Algorithms/Primitives/Reduce.h"
 #include "kdsl/Plan/Internal/Runs.h"
 #include "kdsl/Plan/Internal/Selection.h"
@@ -47,31 +47,42 @@ static void requireNumbers(const char *what, const Input &input) {
 /// compact.kdsl explains `take` and `place`.
 static void addCompaction(PlanBuilder &builder, const Input &input,
                           const Accessor &take, const Accessor &place,
-                          const Output &count) {
-  Accessor countSink = prepareCount(builder, count, input);
+                          const Accessor &countSink) {
   int64_t length = input.shape().elements();
   if (length == 0)
     return;
   builder.addTuned([&] {
     Tuning tuning = builder.tuning("select", input.type(), length);
     bool isLarge = !isCpu(builder) && length >= 1 << 20;
-    int64_t groupSize = fitGroupSize(
-        builder,
-        tuning.choose("group",
-                      isLarge && isNvidia(builder.device().info()) ? 512 : 256,
-                      {128, 256, 512}));
-    int64_t perItem = std::clamp<int64_t>(
-        tuning.choose("bytes", isLarge ? 64 : 16, {16, 32, 64, 96}) /
-            std::max<int64_t>(input.type().size(), 4),
-        1, 32);
-    int64_t tiles = ceilDiv(length, groupSize * perItem);
+    int64_t bytes = input.type().size();
+    int64_t loads = std::clamp<int64_t>(
+        tuning.choose("bytes", isLarge ? 48 : 16, {32, 48, 64}) /
+            std::max<int64_t>(bytes, 4),
+        1, 16);
+    // A group loads nothing during its look-back, so only large tiles keep
+    // memory busy.
+    int64_t batches =
+        std::min<int64_t>(tuning.choose("batches",
+                                        !isLarge                            ? 1
+                                        : isNvidia(builder.device().info()) ? 3
+                                                                            : 2,
+                                        {1, 2, 3, 4}),
+                          32);
+    int64_t groupSize =
+        fitGroupSize(builder, tuning.choose("group", 256, {128, 256, 512}),
+                     [&](int64_t size) {
+                       return size * batches * loads * (bytes + 2) + 512;
+                     });
+    int64_t tiles = ceilDiv(length, groupSize * batches * loads);
     // The tile counter takes the first row. Rows are padded to a cache sector.
-    AnyArray table = builder.temporary(UInt64, {tiles, 4});
+    AnyArray table = builder.temporary(
+        UInt64,
+        {tiles, std::max<int64_t>(tuning.choose("spacing", 4, {2, 4, 8}), 2)});
     if (tiles > 1)
       builder.clear(table);
     Symbol kernel = Symbol::library("primitives.compact", "make_compact")(
         take.function, place.function, countSink.function, counterFor(length),
-        groupSize, perItem);
+        Symbol::tuple({groupSize, batches, loads}));
     forEachGrid(builder, tiles, [&](int64_t, int64_t grid) {
       builder.launch(kernel, grid, groupSize,
                      {take.argument, place.argument, countSink.argument, length,
@@ -81,8 +92,8 @@ static void addCompaction(PlanBuilder &builder, const Input &input,
   });
 }
 
-static Accessor packedInto(const Accessor &sink) {
-  return {selection("packed")(sink.function), sink.argument};
+static Accessor packedInto(const Accessor &sink, const char *how = "packed") {
+  return {selection(how)(sink.function), sink.argument};
 }
 
 static Accessor takeFlagged(const Input &values, const Input &flags) {
@@ -104,7 +115,8 @@ void kdsl::planSelect(PlanBuilder &builder, const Input &values,
                       const Output &count) {
   requireSeparate(builder, "a selection", {values, flags}, {selected, count});
   addCompaction(builder, values, takeFlagged(values, flags),
-                packedInto(writerOf(selected, values, values.type())), count);
+                packedInto(writerOf(selected, values, values.type())),
+                prepareCount(builder, count, values));
 }
 
 void kdsl::planPartition(PlanBuilder &builder, const Input &values,
@@ -119,7 +131,7 @@ void kdsl::planPartition(PlanBuilder &builder, const Input &values,
   addCompaction(builder, values, take,
                 {selection("partitioned")(sink.function),
                  Operand::tuple({sink.argument, selected})},
-                count);
+                prepareCount(builder, count, values));
 }
 
 void kdsl::planFlatNonzero(PlanBuilder &builder, const Input &values,
@@ -128,16 +140,17 @@ void kdsl::planFlatNonzero(PlanBuilder &builder, const Input &values,
   requireSeparate(builder, "flatNonzero", {values}, {positions, count});
   Accessor source = readerOf(values);
   addCompaction(
-      builder, values,
-      {selection("nonzero_positions")(source.function), source.argument},
-      packedInto(writerOf(positions, values, Int64)), count);
+      builder, values, {selection("nonzero")(source.function), source.argument},
+      packedInto(writerOf(positions, values, Int64), "packed_positions"),
+      prepareCount(builder, count, values));
 }
 
 void kdsl::planDropRepeats(PlanBuilder &builder, const Input &values,
                            const Output &firsts, const Output &count) {
   requireSeparate(builder, "a selection", {values}, {firsts, count});
   addCompaction(builder, values, takeHeads(values),
-                packedInto(writerOf(firsts, values, values.type())), count);
+                packedInto(writerOf(firsts, values, values.type())),
+                prepareCount(builder, count, values));
 }
 
 void kdsl::planRunLengths(PlanBuilder &builder, const Input &values,
@@ -154,7 +167,7 @@ void kdsl::planRunLengths(PlanBuilder &builder, const Input &values,
   addCompaction(builder, values, takeHeads(values),
                 {selection("packed_with_positions")(firstSink.function),
                  Operand::tuple({firstSink.argument, starts})},
-                runs);
+                prepareCount(builder, runs, values));
   addLoop(
       builder,
       selection("make_measure_runs")(lengthSink.function, countSink.function),
@@ -170,24 +183,23 @@ void kdsl::planReduceByKey(PlanBuilder &builder, const Input &keys,
   requireSeparate(builder, "reduceByKey", {keys, values},
                   {firsts, totals, count});
   Operation::Specialized specialized = operation.on(values.type());
-  Accessor key = readerOf(keys), value = readerOf(values);
   Accessor keySink = writerOf(firsts, keys, keys.type()),
            totalSink = writerOf(totals, values, specialized.result);
   Accessor countSink = prepareCount(builder, count, keys);
-  const Type &accumulator = specialized.accumulator;
-  bool isExact = operation.needsValues() ||
-                 (accumulator.isScalar() && isInteger(accumulator.scalar()));
-  addSegmentedScan(
-      builder,
-      {Symbol::library("primitives.segments", "keyed_reader")(key.function,
-                                                              value.function),
-       Operand::tuple({key.argument, value.argument})},
-      {Symbol::library("primitives.segments", "run_writer")(
-           key.function, keySink.function, totalSink.function,
-           countSink.function, specialized.parts),
-       Operand::tuple({key.argument, keySink.argument, totalSink.argument,
-                       countSink.argument, keys.shape().elements()})},
-      values, specialized, /*exclusive=*/false, /*deterministic=*/!isExact);
+  int64_t length = keys.shape().elements();
+  if (length == 0)
+    return;
+  // The runs are segments, whose offsets are where the keys change.
+  AnyArray offsets = builder.temporary(counterFor(length), length + 1),
+           runs = builder.temporary(Int64, 1);
+  addCompaction(builder, keys, takeHeads(keys),
+                {selection("packed_with_positions")(keySink.function),
+                 Operand::tuple({keySink.argument, offsets})},
+                {selection("closing_offsets")(countSink.function),
+                 Operand::tuple({countSink.argument, runs, offsets})});
+  addSegmentedReduce(builder,
+                     {inBatches(readerOf(values)), length, offsets, runs},
+                     totalSink, specialized);
 }
 
 AnyArray kdsl::select(const Input &values, const Input &flags,

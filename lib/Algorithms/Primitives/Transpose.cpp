@@ -123,7 +123,11 @@ static void addSteps(PlanBuilder &builder, const Input &input,
   bool needsTiles =
       !written.empty() && read.back() != written.back() &&
       shape[read.back()] > 1 &&
-      shape[read.back()] * shape[written.back()] > (isCpu(builder) ? 0 : 256);
+      shape[read.back()] * shape[written.back()] > (isCpu(builder) ? 0 : 256) &&
+      (isCpu(builder) ||
+       shape.elements() >
+           builder.tuning("transpose", input.type(), shape.elements())
+               .choose("untiled", 1 << 14, {0, 1 << 18}));
   if (needsTiles) {
     to = {written, {written.back()}, {read.back()}};
     to[0].pop_back();

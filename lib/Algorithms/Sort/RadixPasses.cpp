@@ -1,6 +1,7 @@
 #include "RadixPasses.h"
 
-#include <bit>
+#include "kdsl/Plan/Internal/Runs.h"
+
 #include <utility>
 
 using namespace kdsl;
@@ -11,6 +12,18 @@ static constexpr int64_t radix = 256;
 static constexpr int64_t longestPortion = 1 << 29;
 /// Tables up to this size are not worth shrinking at the cost of more launches.
 static constexpr int64_t negligibleBytes = 1 << 20;
+
+std::vector<SortOrder> SortOrder::of(const Type &keys, bool descending) {
+  if (!keys.isScalar())
+    rt::refuse("the keys of a sort must be bools or numbers, not ", keys.str());
+  int bytes = keys.size();
+  if (!isComplex(keys.scalar()))
+    return {{Symbol::library("sort.order", "by_key")(descending), bytes}};
+  auto by = [&](const char *part) {
+    return Symbol::library("sort.order", "by_complex_part")(part, descending);
+  };
+  return {{by("imag"), bytes / 2}, {by("real"), bytes / 2}, {by("nan"), 1}};
+}
 
 RadixTile RadixTile::largest(const PlanBuilder &builder, const Type &element) {
   // Narrow elements take a whole register each.
@@ -49,7 +62,7 @@ int64_t RadixSort::rowsPerBatch() const {
   // together take no more than one copy of all the rows.
   int64_t rowBytes = length * spareBytes, binStartBytes = passes * radix * 8;
   int64_t budget = rows * rowBytes + negligibleBytes;
-  if (binStartBytes <= rowBytes / 100)
+  if (listing || binStartBytes <= rowBytes / 100)
     return rows;
   return std::clamp<int64_t>(budget / (rowBytes + 2 * binStartBytes), 1, rows);
 }
@@ -69,6 +82,10 @@ private:
   /// Readies the status table for a portion with this many tiles in each row,
   /// and gives the `flip` of digit_lookback.kdsl.
   uint8_t nextFlip(int64_t tiles);
+  Operand listing() const {
+    return Operand::tuple(
+        std::vector<Operand>(sort.listing->begin(), sort.listing->end()));
+  }
 
   PlanBuilder &builder;
   const RadixSort &sort;
@@ -82,20 +99,36 @@ private:
 };
 } // namespace
 
-static RadixTile chooseTile(const PlanBuilder &builder, const RadixSort &sort,
-                            const Tuning &tuning) {
-  RadixTile tile = RadixTile::largest(builder, sort.element);
-  // Smaller tiles spread a small sort over more of the device.
-  int64_t enough = tile.size() * builder.device().info().computeUnits / 2;
-  if (!isCpu(builder) && sort.rows * sort.length < enough)
-    tile.elementsPerItem = ceilDiv(tile.elementsPerItem, 4);
+Tuning RadixSort::tuning(const PlanBuilder &builder) const {
+  return builder.tuning(listing ? "sort-listed" : "sort", element,
+                        listing ? length : rows * length);
+}
+
+RadixTile RadixSort::tile(const PlanBuilder &builder) const {
+  RadixTile best = RadixTile::largest(builder, element);
+  const DeviceInfo &device = builder.device().info();
+  int64_t tilesPerUnit =
+      (listing ? 1 : rows) * length / (best.size() * device.computeUnits);
+  // Smaller tiles spread a small sort over more of the device. Pairs go to two
+  // arrays, and only a very large tile makes long enough stores to each.
+  if (!isCpu(builder) && tilesPerUnit < 2)
+    best.elementsPerItem = ceilDiv(best.elementsPerItem, 4);
+  else if (isNvidia(device) && !listing && element.size() == 8 &&
+           !element.isScalar() && length >= 1 << 24)
+    best = {512, 40};
+  // A listing is made for one size of tile, whatever becomes of the tuning.
+  if (listing)
+    return best.fit(builder, element);
+  Tuning choices = tuning(builder);
   return RadixTile{
-      tuning.choose("group", tile.groupSize, {256, 512}),
-      tuning.choose("items", tile.elementsPerItem, {4, 8, 16, 24, 32, 48})}
-      .fit(builder, sort.element);
+      choices.choose("group", best.groupSize, {256, 512}),
+      choices.choose("items", best.elementsPerItem, {4, 8, 16, 24, 32, 48})}
+      .fit(builder, element);
 }
 
 static int64_t tilesPerPortion(const RadixSort &sort, int64_t tileSize) {
+  if (sort.listing)
+    return sort.length / tileSize + sort.rows;
   int64_t statusBytes =
       std::max(sort.length * sort.spareBytes / 10, negligibleBytes / sort.rows);
   return std::min({ceilDiv(sort.length, tileSize),
@@ -103,14 +136,16 @@ static int64_t tilesPerPortion(const RadixSort &sort, int64_t tileSize) {
 }
 
 Batch::Batch(PlanBuilder &builder, const RadixSort &sort, int64_t rows)
-    : builder(builder), sort(sort), rows(rows),
-      tuning(builder.tuning("sort", sort.element, sort.rows * sort.length)),
-      tile(chooseTile(builder, sort, tuning)),
+    : builder(builder), sort(sort), rows(rows), tuning(sort.tuning(builder)),
+      tile(sort.tile(builder)),
       window(tuning.choose("window", isCpu(builder) ? 1 : 4, {1, 2, 4, 8})),
       portionTiles(tilesPerPortion(sort, tile.size())),
       tables(builder.temporary(
           ScalarKind::UInt32,
-          (rows * (2 * sort.passes + portionTiles - 1) + 1 + window) * radix)),
+          (rows * 2 * sort.passes +
+           (sort.listing ? portionTiles : rows * (portionTiles - 1)) + 1 +
+           window) *
+              radix)),
       binStarts(tables.buffer(), ScalarKind::Int64, {rows, sort.passes, radix}),
       tileCounter(
           tables.slice(0, {2 * binStarts.size(), 2 * binStarts.size() + 1})),
@@ -122,7 +157,7 @@ void Batch::addDigitHistogram(int64_t firstRow) {
   const DeviceInfo &info = builder.device().info();
   // Copies of the counters avoid bank conflicts, but only a long row pays for
   // clearing and summing them.
-  bool isLong = isNvidia(info) && sort.length >= 1 << 22;
+  bool isLong = isNvidia(info) && !sort.listing && sort.length >= 1 << 22;
   int64_t copies = tuning.choose(
       "copies", isLong ? std::min(64 / sort.passes, 16) : 1, {1, 4, 8, 16});
   auto sharedBytes = [&](int64_t) {
@@ -143,12 +178,16 @@ void Batch::addDigitHistogram(int64_t firstRow) {
                       .with({{"group_size", groupSize},
                              {"elements_per_item", elementsPerItem},
                              {"passes", sort.passes},
-                             {"copies", copies}});
+                             {"copies", copies},
+                             {"is_listed", sort.listing.has_value()}});
+  Operand shape = sort.listing ? Operand::tuple({listing(), tile.size()})
+                               : Operand::tuple(Shape(sort.length, parts));
   builder.launch(Symbol::library("sort.digit_histogram",
                                  "make_digit_histogram")(sort.keys.function,
                                                          sort.keyOrder, config),
-                 gridFor(builder, rows * parts), groupSize,
-                 {sort.keys.argument, firstRow, sort.length, parts, binStarts});
+                 gridFor(builder, sort.listing ? std::min(portionTiles, enough)
+                                               : rows * parts),
+                 groupSize, {sort.keys.argument, firstRow, shape, binStarts});
 }
 
 uint8_t Batch::nextFlip(int64_t tiles) {
@@ -168,7 +207,8 @@ void Batch::addPass(int index, const RadixSort::Pass &pass) {
   Symbol config = Symbol::library("sort.onesweep", "Config")
                       .with({{"group_size", tile.groupSize},
                              {"elements_per_item", tile.elementsPerItem},
-                             {"lookback_window", window}});
+                             {"lookback_window", window},
+                             {"is_listed", sort.listing.has_value()}});
   Symbol kernel = Symbol::library("sort.onesweep", "make_onesweep")(
       pass.source.function, pass.sink.function, sort.elementOrder, offsetType,
       config);
@@ -176,20 +216,23 @@ void Batch::addPass(int index, const RadixSort::Pass &pass) {
   int64_t portion = portionTiles * tile.size();
   for (int64_t begin = 0; begin < sort.length; begin += portion) {
     int64_t end = std::min(begin + portion, sort.length);
-    int64_t tiles = ceilDiv(end - begin, tile.size());
+    int64_t tiles =
+        sort.listing ? portionTiles : ceilDiv(end - begin, tile.size());
     uint8_t flip = nextFlip(tiles), shift = pass.shift;
     // Each portion tells the next where its part of each bin starts.
     AnyArray next = builder.temporary(ScalarKind::Int64,
                                       {end < sort.length ? rows : 0, radix});
-    // Groups claim tiles from the counter, so a launch needs no first tile.
-    forEachGrid(builder, rows * tiles, [&](int64_t, int64_t grid) {
-      builder.launch(kernel, grid, tile.groupSize,
-                     {pass.source.argument, pass.sink.argument,
-                      Operand::tuple(Shape(pass.sourceRow, pass.sinkRow)),
-                      Operand::tuple(Shape(begin, end)),
-                      Operand::tuple(std::vector<Operand>{shift, shift}),
-                      tileCounter, statusTable, flip, starts, next});
-    });
+    forEachGrid(builder, (sort.listing ? 1 : rows) * tiles,
+                [&](int64_t first, int64_t grid) {
+                  builder.launch(
+                      kernel, grid, tile.groupSize,
+                      {pass.source.argument, pass.sink.argument,
+                       Operand::tuple(Shape(pass.sourceRow, pass.sinkRow)),
+                       sort.listing ? Operand::tuple({listing(), first})
+                                    : Operand::tuple(Shape(begin, end)),
+                       Operand::tuple(std::vector<Operand>{shift, shift}),
+                       tileCounter, statusTable, flip, starts, next});
+                });
     starts = next;
   }
 }
@@ -230,5 +273,55 @@ void RadixSort::addSteps(
         batch ? batch->addPass(pass, passAt(pass, row))
               : addCpuPass(builder, *this, count, passAt(pass, row));
     }
+  });
+}
+
+RadixSort RadixSort::of(const std::vector<AnyArray> &arrays,
+                        const Coordinates &coordinates,
+                        const SortOrder &order) {
+  Input input = Input::zip(arrays);
+  // The passes must be even in number to end in the user's array. So 8-bit keys
+  // get a second pass, whose digit is always 0, and which only copies them
+  // back.
+  return {extentsOf(input.shape(), coordinates[0]).elements(),
+          extentsOf(input.shape(), coordinates[1]).elements(),
+          Input(arrays.front()).reader(coordinates),
+          order.functions,
+          std::max(order.bytes, 2),
+          input.type(),
+          order.functions,
+          storedBytes(input)};
+}
+
+void RadixSort::addInPlace(PlanBuilder &builder,
+                           const std::vector<AnyArray> &arrays,
+                           const Coordinates &coordinates) {
+  // One array of pairs takes longer stores than two, if it needs no padding.
+  Shape shape = {listing ? 1 : rowsPerBatch(), length};
+  std::vector<AnyArray> spare;
+  if (int64_t(element.size()) == spareBytes && !isCpu(builder) &&
+      tuning(builder).choose("zipped", 1, {0}))
+    spare.push_back(builder.temporary(element, shape));
+  else
+    for (const AnyArray &array : arrays)
+      spare.push_back(builder.temporary(array.element(), shape));
+
+  Accessor sources[] = {Input::zip(arrays).reader(coordinates),
+                        Input::zip(spare).reader(matrix)};
+  Accessor sinks[] = {Output::unzip(spare).writer(matrix, element),
+                      Output::unzip(arrays).writer(coordinates, element)};
+  auto wrap = [&](const char *factory, std::initializer_list<Accessor *> ends) {
+    for (Accessor *end : ends)
+      *end = {Symbol::library("sort.listed_rows", factory)(end->function),
+              Operand::tuple({end->argument, listing->back()})};
+  };
+  if (listing) {
+    wrap("reader", {&keys, sources, sources + 1});
+    wrap("writer", {sinks, sinks + 1});
+  }
+  addSteps(builder, [&](int pass, int64_t row) -> Pass {
+    bool isFromSpare = pass % 2;
+    return {sources[isFromSpare], sinks[isFromSpare], isFromSpare ? 0 : row,
+            isFromSpare ? row : 0, 8 * pass};
   });
 }

@@ -19,6 +19,15 @@ struct RadixTile {
   int64_t groupSize, elementsPerItem;
 };
 
+/// An order of order.kdsl, and the bytes of its radix keys.
+struct SortOrder {
+  /// Stable sorts by each of these in turn put such keys in order.
+  static std::vector<SortOrder> of(const Type &keys, bool descending);
+
+  Symbol functions;
+  int bytes;
+};
+
 struct RadixSort {
   /// What one pass reads and writes.
   struct Pass {
@@ -40,7 +49,18 @@ struct RadixSort {
   /// The bytes of an element in the spare array. Passes go back and forth
   /// between that and the user's array.
   int64_t spareBytes;
+  /// The listing of listed_rows.kdsl, if the rows are parts of one row of
+  /// `length`. There are then at most `rows`.
+  std::optional<std::array<AnyArray, 2>> listing = std::nullopt;
 
+  /// For keys and any arrays that move with them, with these coordinates.
+  static RadixSort of(const std::vector<AnyArray> &arrays,
+                      const Coordinates &coordinates, const SortOrder &order);
+  void addInPlace(PlanBuilder &builder, const std::vector<AnyArray> &arrays,
+                  const Coordinates &coordinates);
+
+  Tuning tuning(const PlanBuilder &builder) const;
+  RadixTile tile(const PlanBuilder &builder) const;
   /// How many rows are sorted together. The spare array needs that many.
   int64_t rowsPerBatch() const;
   /// `passAt` describes a pass over the batch that starts at `row`.

@@ -2,6 +2,7 @@
 
 #include "../Primitives/Offsets.h"
 #include "RadixPasses.h"
+#include "SegmentSort.h"
 #include "kdsl/Algorithms/Primitives/Transpose.h"
 #include "kdsl/Plan/Internal/Call.h"
 #include "kdsl/Plan/Internal/Runs.h"
@@ -22,8 +23,7 @@ struct Rows {
 
   Coordinates coordinates;
   int64_t count, length;
-  int keyBytes;
-  Symbol order;
+  SortOrder order;
 };
 } // namespace
 
@@ -31,12 +31,7 @@ Rows::Rows(const AnyArray &keys, const SortOptions &options)
     : coordinates(options.axes.split(keys.rank())),
       count(extentsOf(keys.shape(), coordinates[0]).elements()),
       length(extentsOf(keys.shape(), coordinates[1]).elements()),
-      keyBytes(keys.element().size()),
-      order(Symbol::library("sort.order", "by_key")(options.descending)) {
-  if (!keys.element().isScalar())
-    rt::refuse("the keys of a sort must be bools or numbers, not ",
-               keys.element().str());
-}
+      order(SortOrder::of(keys.element(), options.descending).front()) {}
 
 bool Rows::addShortSort(PlanBuilder &builder, const Input &input,
                         const Output &output, bool isArgsort) const {
@@ -51,19 +46,20 @@ bool Rows::addShortSort(PlanBuilder &builder, const Input &input,
                        (2 * std::max<int64_t>(input.type().size(), 4));
     if (length <= capacity)
       builder.launch(Symbol::library("sort.cpu_sort", "make_row_sort")(
-                         source.function, sink.function, order, input.type(),
-                         keyBytes, isArgsort, capacity),
+                         source.function, sink.function, order.functions,
+                         input.type(), order.bytes, isArgsort, capacity),
                      gridFor(builder, count), cpuLanes,
                      {source.argument, sink.argument, count, length});
     return length <= capacity;
   }
-  int64_t groupSize = fitGroupSize(
-      builder, 256, [&](int64_t size) { return size * std::max(keyBytes, 4); });
+  int64_t groupSize = fitGroupSize(builder, 256, [&](int64_t size) {
+    return size * std::max(order.bytes, 4);
+  });
   if (length <= groupSize) {
     builder.launch(Symbol::library("sort.short_rows", "make_rank_sort")
                        .with({{"load", source.function},
                               {"store", sink.function},
-                              {"order", order},
+                              {"order", order.functions},
                               {"dtype", input.type()},
                               {"is_argsort", isArgsort},
                               {"group_size", groupSize}}),
@@ -83,10 +79,10 @@ bool Rows::addShortSort(PlanBuilder &builder, const Input &input,
   Symbol config = Symbol::library("sort.short_rows", "TileSortConfig")
                       .with({{"group_size", tile.groupSize},
                              {"elements_per_item", tile.elementsPerItem},
-                             {"passes", keyBytes},
+                             {"passes", order.bytes},
                              {"is_argsort", isArgsort}});
   Symbol kernel = Symbol::library("sort.short_rows", "make_tile_sort")(
-      source.function, sink.function, order, input.type(), config);
+      source.function, sink.function, order.functions, input.type(), config);
   forEachGrid(builder, count, [&](int64_t first, int64_t grid) {
     builder.launch(kernel, grid, tile.groupSize,
                    {source.argument, sink.argument, first, length});
@@ -95,60 +91,21 @@ bool Rows::addShortSort(PlanBuilder &builder, const Input &input,
 }
 
 /// `arrays` has the keys, and then any that move with them.
-static void addSort(PlanBuilder &builder, const std::vector<AnyArray> &arrays,
-                    const Rows &rows) {
-  Input input = Input::zip(arrays);
-  Output output = Output::unzip(arrays);
-  if (rows.addShortSort(builder, input, output, /*isArgsort=*/false))
-    return;
-
-  Type element = input.type();
-  int64_t bytes = storedBytes(input);
-  // The passes must be even in number to end in the user's array. So 8-bit keys
-  // get a second pass, whose digit is always 0, and which only copies them
-  // back.
-  RadixSort sort = {rows.count,
-                    rows.length,
-                    Input(arrays.front()).reader(rows.coordinates),
-                    rows.order,
-                    std::max(rows.keyBytes, 2),
-                    element,
-                    rows.order,
-                    bytes};
-  std::vector<AnyArray> spare;
-  for (const AnyArray &array : arrays)
-    spare.push_back(
-        builder.temporary(array.element(), {sort.rowsPerBatch(), rows.length}));
-
-  Accessor sources[] = {input.reader(rows.coordinates),
-                        Input::zip(spare).reader(matrix)};
-  Accessor sinks[] = {Output::unzip(spare).writer(matrix, element),
-                      output.writer(rows.coordinates, element)};
-  sort.addSteps(builder, [&](int pass, int64_t row) -> RadixSort::Pass {
-    bool isFromSpare = pass % 2;
-    return {sources[isFromSpare], sinks[isFromSpare], isFromSpare ? 0 : row,
-            isFromSpare ? row : 0, 8 * pass};
-  });
-}
-
 static void planInPlace(PlanBuilder &builder,
                         const std::vector<AnyArray> &arrays,
                         const SortOptions &options) {
   Rows rows(arrays.front(), options);
   requireNoOverlap(builder, "a sort", {}, Output::unzip(arrays));
-  if (!isComplex(arrays.front().element().scalar()))
-    return addSort(builder, arrays, rows);
-  int partBytes = rows.keyBytes / 2;
-  for (auto [part, bytes] :
-       {std::pair("imag", partBytes), {"real", partBytes}, {"nan", 1}}) {
-    rows.order = Symbol::library("sort.order",
-                                 "by_complex_part")(part, options.descending);
-    rows.keyBytes = bytes;
-    addSort(builder, arrays, rows);
+  for (const SortOrder &order :
+       SortOrder::of(arrays.front().element(), options.descending)) {
+    rows.order = order;
+    if (!rows.addShortSort(builder, Input::zip(arrays), Output::unzip(arrays),
+                           /*isArgsort=*/false))
+      RadixSort::of(arrays, rows.coordinates, order)
+          .addInPlace(builder, arrays, rows.coordinates);
   }
 }
 
-/// Sorts by key, and then stably by the number of the segment.
 void kdsl::planSegmentedSort(PlanBuilder &builder, const AnyArray &keys,
                              const std::optional<AnyArray> &values,
                              const AnyArray &offsets, bool descending) {
@@ -158,6 +115,10 @@ void kdsl::planSegmentedSort(PlanBuilder &builder, const AnyArray &keys,
     requireShape("the values of the sort", values->shape(), keys.shape());
     arrays.push_back(*values);
   }
+  requireNoOverlap(builder, "a sort", {offsets}, Output::unzip(arrays));
+  if (segments > 1 && addSortsByLength(builder, arrays, offsets, descending))
+    return;
+  // Otherwise, sorts by key, and then stably by the number of the segment.
   addLoop(builder, Symbol::library("primitives.segments", "check_offsets"),
           segments, {offsets, length});
   if (segments <= 1)
@@ -212,8 +173,8 @@ void kdsl::planArgsort(PlanBuilder &builder, const AnyArray &keys,
   RadixSort sort = {rows.count,
                     rows.length,
                     keyReader,
-                    rows.order,
-                    rows.keyBytes,
+                    rows.order.functions,
+                    rows.order.bytes,
                     word,
                     Symbol::library("sort.argsort", "BY_PACKED_WORD"),
                     int64_t(word.size())};
@@ -232,7 +193,7 @@ void kdsl::planArgsort(PlanBuilder &builder, const AnyArray &keys,
     int32_t digit = pass % digitsPerWord, reloadFrom = digit ? -1 : 8 * pass;
     int64_t mask = pass + 1 == sort.passes ? (1LL << indexBits) - 1 : -1;
     return {{Symbol::library("sort.argsort", "packed_reader")(
-                 from.function, keyReader.function, rows.order),
+                 from.function, keyReader.function, rows.order.functions),
              Operand::tuple({from.argument, keyReader.argument, row - sourceRow,
                              indexBits, reloadFrom})},
             {Symbol::library("sort.argsort", "packed_writer")(to.function),

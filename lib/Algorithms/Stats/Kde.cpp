@@ -116,7 +116,11 @@ void kdsl::planKde(PlanBuilder &builder, const AnyArray &samples,
                    {samples, support, bandwidths}, pdf);
 
   Output means = pdf.after({Symbol::library("transforms", "divide"), {count}});
-  if (pointCount > 0 && variables <= mostVariables)
+  // A tiny estimate is quicker as a reduction alone, which takes one launch.
+  bool isTiny = count <= 1024 && pointCount * count <=
+                                     builder.tuning("kde", type, pointCount)
+                                         .choose("tiny", 1 << 16, {0, 1 << 16});
+  if (pointCount > 0 && variables <= mostVariables && !isTiny)
     return builder.addTuned([&] {
       planReduce(builder, addSums(builder, rows, points, widths, g), means,
                  Operation::sum(), 0);
@@ -124,7 +128,8 @@ void kdsl::planKde(PlanBuilder &builder, const AnyArray &samples,
   // The term ignores the value that is read. The first variable is there to
   // give the reduction its shape, and an order in which to walk through memory.
   Input terms = Input(rows.select(1, 0).broadcastTo({pointCount, count}))
-                    .then({Symbol::library("stats.kde", "make_term")(g),
+                    .then({Symbol::library("stats.kde", "make_term")(
+                               g, variables <= mostVariables ? variables : 0),
                            {Extra::index(), Extra::whole(rows),
                             Extra::whole(points), Extra::whole(widths)}});
   planReduce(builder, terms, means, Operation::sum(), 1);

@@ -108,6 +108,12 @@ static void fuseVoteOnBit(arith::XOrIOp op) {
     return;
 
   ImplicitLocOpBuilder b(vote.getLoc(), vote);
+  // Where lanes may be missing, ptxas 13 runs out of predicates and fails on
+  // this form.
+  APInt members;
+  if (!matchPattern(vote.getMembers(), m_ConstantInt(&members)) ||
+      !members.isAllOnes())
+    return;
   std::string assembly = llvm::formatv(
       "{{ .reg .pred %set; and.b32 $0, $1, {0}; setp.ne.b32 %set, $0, 0; "
       "vote.sync.ballot.b32 $0, %set, $2; @!%set not.b32 $0, $0; }",

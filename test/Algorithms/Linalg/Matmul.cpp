@@ -120,7 +120,7 @@ TEST(Matmul, AnyTiling) {
 
 TEST(Matmul, LongSumsAreCutInParts) {
   Random random;
-  Choices manyParts = {{"matmul.load", 64}};
+  Choices manyParts = {{"matmul.load", 64}, {"cpu_matmul.load", 64}};
   Plan plan = expectMatmul(factor(random, Float32, {2, 9, 333}),
                            factor(random, Float32, {1, 333, 11}), Float32, {},
                            {.groups = 3}, manyParts);

@@ -13,7 +13,7 @@
 
 namespace kdsl {
 
-/// `operation` is commutative too. An empty segment gives its identity, and
+/// An empty segment gives its identity, and
 /// positions count from the start of the vector. Every run gives the same bits.
 KDSL_API void planSegmentedReduce(PlanBuilder &builder, const Input &values,
                                   const AnyArray &offsets, const Output &totals,
