@@ -82,7 +82,10 @@ FftTiler::FftTiler(const PlanBuilder &builder, const Type &type, int64_t length,
   largestRadix = std::min(largestRadix, 2 * registerBytes / valueBytes);
   bool hasShortRows =
       !interleaved.source && !interleaved.sink && length <= 4096;
-  groupSize = tuning.choose("group", onNvidia && hasShortRows ? 128 : 256,
+  groupSize = tuning.choose("group",
+                            !onNvidia || !hasShortRows ? 256
+                            : length <= 512            ? 64
+                                                       : 128,
                             {64, 128, 256, 512});
   coalescedValues = tuning.choose("run", onNvidia ? 64 : 128, {32, 64, 128});
   coalescedValues = std::max<int64_t>(coalescedValues / valueBytes, 1);

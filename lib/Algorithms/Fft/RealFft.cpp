@@ -129,7 +129,8 @@ void kdsl::planIrfft(PlanBuilder &builder, const Input &input,
                           Operand::tuple({half, given,
                                           tabulateTwoLevels(builder.device(),
                                                             type, length),
-                                          twoLevelBase(length)})),
+                                          twoLevelBase(length)}),
+                          given <= half),
              view ? Output(*view)
                   : Output::unzip(evenAndOdd(values, own))
                         .after(Transform::splitComplex()),

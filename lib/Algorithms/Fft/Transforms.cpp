@@ -149,9 +149,12 @@ void Transforms::addBluestein(const FftEnd &source, const FftEnd &sink,
   // The plan may run on a stream that does not wait for the default one.
   Stream(device).wait();
 
-  FftEnd from = source.wrapped(bluestein("weighted_reader"), chirp);
-  FftEnd to = sink.wrapped(bluestein("weighted_writer"), chirp);
-  if (FftTiler tiler = tilerFor(from, to, padded); tiler.canFuse())
+  FftTiler tiler = tilerFor(source, sink, padded);
+  // In a single pass, the compiler can leave out the work for the upper half.
+  int64_t most = tiler.canFuse() ? (padded + 1) / 2 : 0;
+  FftEnd from = source.wrapped(bluestein("weighted_reader"), chirp, most);
+  FftEnd to = sink.wrapped(bluestein("weighted_writer"), chirp, most);
+  if (tiler.canFuse())
     return addPass(tiler, {from,
                            to,
                            padded,

@@ -19,10 +19,11 @@ struct FftEnd {
     return {output.writer(coordinates, type), runsAcross(output, coordinates)};
   }
   /// Wraps it in a factory's function, whose argument is (this one's, `more`).
-  FftEnd wrapped(const Symbol &factory, const Operand &more) const {
-    return {
-        {factory(accessor.function), Operand::tuple({accessor.argument, more})},
-        isInterleaved};
+  FftEnd wrapped(const Symbol &factory, const Operand &more,
+                 const auto &...constants) const {
+    return {{factory(accessor.function, constants...),
+             Operand::tuple({accessor.argument, more})},
+            isInterleaved};
   }
 
   Accessor accessor;

@@ -68,6 +68,19 @@ static Preference preferOnGpu(const DeviceInfo &device, const ProductSize &size,
         }
       }
 
+  // Without vectorised loads, split-K of the largest tiles is slower than tiles
+  // of half the size.
+  bool isLargest = best.rows.blockTile * best.columns.blockTile == 128 * 128;
+  if (isNvidia(device) && isLargest && best.groupsPerUnit &&
+      (size.k % 4 || size.columns % 4) &&
+      2 * size.tiles(64, 128) > device.computeUnits)
+    best = {{64, 0}, {128, 0}, 16, 8, 0};
+  // Where there are plenty of them, a shallow slice that is wholly unrolled is
+  // best.
+  else if (isNvidia(device) && isLargest &&
+           size.tiles(128, 128) > device.computeUnits)
+    best.blockK = best.unrollK = 8;
+
   // The squarest thread tile reads least from shared memory.
   int64_t groupSize = isNvidia(device) && bytes <= 8 ? 128 : 256;
   int64_t perItem = std::max<int64_t>(
@@ -75,10 +88,6 @@ static Preference preferOnGpu(const DeviceInfo &device, const ProductSize &size,
   best.columns.threadTile = int64_t(1)
                             << std::countr_zero(uint64_t(perItem)) / 2;
   best.rows.threadTile = perItem / best.columns.threadTile;
-  // With NVIDIA's largest tile, a shallow slice that is wholly unrolled is
-  // best.
-  if (isNvidia(device) && perItem == 128)
-    best.blockK = best.unrollK = 8;
   return best;
 }
 

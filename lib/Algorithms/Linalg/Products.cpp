@@ -70,6 +70,7 @@ void kdsl::planCsrMatvec(PlanBuilder &builder, const CsrMatrix &matrix,
                      {{Symbol::library("linalg.products", "load_sparse_terms"),
                        Operand::tuple(std::vector<Operand>{data, indices, x})},
                       data.size(),
+                      /*isPlain=*/false,
                       indptr},
                      y.after(Transform::cast(type)).writer({{0}}, sum.result),
                      sum);

@@ -29,7 +29,7 @@ struct Geometry {
   void addOutput(const RaggedGemv &gemv, int64_t b);
   /// Gives each team blocks of `blockRows` rows, with about `perTeam` matrix
   /// elements in all. The result has the index of each team's output.
-  std::vector<int32_t> assignTeams(int64_t blockRows, int64_t perTeam, int mix);
+  std::vector<int32_t> assignTeams(int64_t blockRows, int64_t perTeam);
 
   std::vector<GemvOutput> outputs;
   std::vector<Term> terms;
@@ -89,20 +89,16 @@ void Geometry::addOutput(const RaggedGemv &gemv, int64_t b) {
   outputRows += rows;
 }
 
-std::vector<int32_t> Geometry::assignTeams(int64_t blockRows, int64_t perTeam,
-                                           int mix) {
-  // The longest rows go first, so that they do not straggle at the end.
+std::vector<int32_t> Geometry::assignTeams(int64_t blockRows, int64_t perTeam) {
+  // The longest rows go first, so that they do not straggle at the end. They
+  // take turns with the shortest, which alone would leave memory idle.
   std::vector<int32_t> order(outputs.size()), outputOfTeam;
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](int32_t output) {
     return std::pair(-powerOfTwo(widths[output] / 64), output);
   });
-  if (mix == 1)
-    std::ranges::sort(order);
-  if (std::vector<int32_t> sorted = order; mix == 2)
-    for (size_t i = 0; i < order.size(); ++i)
-      order[i] = sorted[i % 2 ? order.size() - 1 - i / 2 : i / 2];
-  for (int32_t index : order) {
+  for (size_t i = 0; i < order.size(); ++i) {
+    int32_t index = order[i % 2 ? order.size() - 1 - i / 2 : i / 2];
     GemvOutput &output = outputs[index];
     int64_t blocks = std::clamp<int64_t>(
         perTeam / blockRows / std::max<int64_t>(widths[index], 1), 1, 16);
@@ -194,14 +190,19 @@ static void addLaunch(PlanBuilder &builder, const RaggedGemv &gemv,
       groupSize);
   // Row blocks save loads of x, but must leave enough items to fill the device.
   int64_t blockRows = 1;
-  if (hasLongRows && rows * teamSize >= 2 * itemsToFill(tuning))
-    blockRows =
-        powerOfTwo(std::min<int64_t>(
-                       tuning.choose("rows", isCpu(builder) ? 4 : 8, {2, 4, 8}),
-                       rows / geometry.outputs.size()),
-                   teamSize);
-  int64_t loads = tuning.choose("bytes", hasLongRows ? 64 : 32, {32, 64, 128}) /
-                  std::max<int64_t>(type.size(), 4);
+  if (hasLongRows)
+    blockRows = powerOfTwo(
+        std::min({tuning.choose("rows", isCpu(builder) ? 4 : 8, {2, 4, 8}),
+                  rows / std::ssize(geometry.outputs),
+                  3 * rows * teamSize / itemsToFill(tuning)}),
+        teamSize);
+  int64_t loads =
+      tuning.choose("bytes",
+                    !hasLongRows                                         ? 32
+                    : isNvidia(builder.device().info()) && blockRows > 1 ? 128
+                                                                         : 64,
+                    {32, 64, 128}) /
+      std::max<int64_t>(type.size(), 4);
   // With few rows, the time is that of the longest.
   int64_t columns =
       hasLongRows && blockRows == 1
@@ -221,10 +222,10 @@ static void addLaunch(PlanBuilder &builder, const RaggedGemv &gemv,
   int64_t perLane =
       std::min(tuning.choose("each", 256, {64, 256, 1024}),
                geometry.matrixElements / (4 * itemsToFill(tuning)));
-  std::vector<int32_t> outputOfTeam = geometry.assignTeams(
-      blockRows, teamSize * perLane, tuning.choose("mix", 2, {0, 1}));
+  std::vector<int32_t> outputOfTeam =
+      geometry.assignTeams(blockRows, teamSize * perLane);
   int64_t teams = outputOfTeam.size();
-  if (teams <= tuning.choose("copied", 8192, {0, 8192})) {
+  if (teams <= itemsToFill(tuning) / 16) {
     std::vector<GemvOutput> copies;
     for (int32_t output : std::exchange(outputOfTeam, {}))
       copies.push_back(geometry.outputs[output]);

@@ -20,6 +20,8 @@ struct SegmentedValues {
   /// Its function takes a tuple of positions, and gives their values.
   Accessor source;
   int64_t length;
+  /// Whether a value takes one load, so that an item has registers for many.
+  bool isPlain;
   AnyArray offsets;
   /// The number of segments, if the device knows it to be fewer than `offsets`
   /// has room for.

@@ -39,15 +39,20 @@ static void addTiles(PlanBuilder &builder, const SegmentedValues &values,
   int64_t bytes = accumulator.size(),
           steps = values.length + values.offsets.size() - 1;
   Tuning tuning = builder.tuning("segment_tiles", accumulator, values.length);
+  int64_t inFlight = values.isPlain && values.length >= 1 << 22 &&
+                             isNvidia(builder.device().info())
+                         ? 128
+                         : 64;
   // An odd number avoids bank conflicts, and one word has a bit for each.
-  int64_t preferred =
-      isCpu(builder) ? 3 : std::clamp<int64_t>(64 / bytes - 1, 1, 15);
+  int64_t preferred = isCpu(builder) ? 3
+                                     : std::clamp<int64_t>(inFlight / bytes - 1,
+                                                           1, inFlight / 4 - 1);
   int64_t perItem =
-      std::min<int64_t>(tuning.choose("items", preferred, {7, 11, 15, 23}),
+      std::min<int64_t>(tuning.choose("items", preferred, {7, 15, 23, 31}),
                         31) |
       1;
   int64_t groupSize = fitGroupSize(
-      builder, tuning.choose("group", 128, {128, 256, 512}), [&](int64_t size) {
+      builder, tuning.choose("group", 128, {64, 128, 256}), [&](int64_t size) {
         return size * ((perItem + 1) * bytes + 4) +
                ceilDiv(size, 32) * 2 * (bytes + 4) + 64;
       });
@@ -101,9 +106,10 @@ void kdsl::planSegmentedReduce(PlanBuilder &builder, const Input &values,
   requireNoOverlap(builder, "a segmented reduction", {values, offsets}, totals);
   Operation::Specialized specialized = operation.on(values.type());
   Accessor sink = totals.fedBy(values).writer({{0}}, specialized.result);
-  addSegmentedReduce(
-      builder, {inBatches(values.reader({{0}})), values.shape()[0], offsets},
-      sink, specialized);
+  addSegmentedReduce(builder,
+                     {inBatches(values.reader({{0}})), values.shape()[0],
+                      values.isPlain(), offsets},
+                     sink, specialized);
 }
 
 AnyArray kdsl::segmentedReduce(const Input &values, const AnyArray &offsets,

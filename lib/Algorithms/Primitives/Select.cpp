@@ -125,9 +125,12 @@ void kdsl::planPartition(PlanBuilder &builder, const Input &values,
   requireSeparate(builder, "a partition", {values, flags}, {output, count});
   Accessor take = takeFlagged(values, flags),
            sink = writerOf(output, values, values.type());
-  AnyArray selected = builder.temporary(Int64, 1);
-  planReduce(builder, flags.then({selection("is_nonzero")}),
-             selected.reshape(Shape()), Operation::sum());
+  Type counter = counterFor(values.shape().elements());
+  AnyArray selected = builder.temporary(counter, 1);
+  planReduce(
+      builder,
+      flags.then({selection("is_nonzero")}).then(Transform::cast(counter)),
+      selected.reshape(Shape()), Operation::add());
   addCompaction(builder, values, take,
                 {selection("partitioned")(sink.function),
                  Operand::tuple({sink.argument, selected})},
@@ -197,9 +200,10 @@ void kdsl::planReduceByKey(PlanBuilder &builder, const Input &keys,
                  Operand::tuple({keySink.argument, offsets})},
                 {selection("closing_offsets")(countSink.function),
                  Operand::tuple({countSink.argument, runs, offsets})});
-  addSegmentedReduce(builder,
-                     {inBatches(readerOf(values)), length, offsets, runs},
-                     totalSink, specialized);
+  addSegmentedReduce(
+      builder,
+      {inBatches(readerOf(values)), length, values.isPlain(), offsets, runs},
+      totalSink, specialized);
 }
 
 AnyArray kdsl::select(const Input &values, const Input &flags,

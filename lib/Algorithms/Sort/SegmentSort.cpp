@@ -63,7 +63,8 @@ SegmentSort::SegmentSort(PlanBuilder &builder,
       sink(Output::unzip(arrays).writer(oneRow, element)),
       tuning(builder.tuning("segment_sort", element, length)) {
   const Limits &limits = builder.limits();
-  int64_t perItem = tuning.choose("items", 16, {8, 16, 24});
+  int64_t perItem = tuning.choose(
+      "items", isNvidia(builder.device().info()) ? 24 : 16, {8, 16, 24});
   std::vector<int64_t> groupSizes = {64, 256};
   if (isNvidia(builder.device().info()))
     groupSizes = {32, 128, 512, 1024};
