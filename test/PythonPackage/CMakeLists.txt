@@ -13,7 +13,8 @@ set(on_every_device test_arrays.py test_cuda.py test_kernels.py test_library.py 
 kdsl_add_pytest(cpu cpu --ignore=test_wheel.py)
 kdsl_add_pytest(gfx942 emu:gfx942 ${on_every_device})
 kdsl_add_pytest(gfx1100 emu:gfx1100 test_cuda.py ${algorithms})
-kdsl_add_pytest(check cpu:check ${algorithms} -k "not real_transforms")
+kdsl_add_pytest(check cpu:check ${algorithms} test_cpu_kernels.py
+                -k "not real_transforms or float32-64 or float32-7]")
 kdsl_add_pytest(hip hip ${on_every_device} test_frameworks.py test_huge.py)
 kdsl_add_pytest(cuda cuda ${on_every_device} test_frameworks.py test_huge.py)
 kdsl_add_pytest(wheel cpu test_wheel.py)

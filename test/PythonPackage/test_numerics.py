@@ -26,7 +26,7 @@ def close(got, expected, dtype):
 
 @pytest.mark.parametrize(
     ("dtype", "length"),
-    [(np.float32, n) for n in [1, 2, 7, 64, 74] + [1 << 20] * IS_GPU]
+    [(np.float32, n) for n in [1, 2, 7, 64, 74, 1000] + [1 << 20] * IS_GPU]
     + [(np.float64, 30)],
 )
 def test_real_transforms(dtype, length):
@@ -34,6 +34,19 @@ def test_real_transforms(dtype, length):
     close(kdsl.rfft(x), np.fft.rfft(x.astype(float)), wide)
     bins = draw(wide, (3, length // 2 + 1))
     close(kdsl.irfft(bins, length), np.fft.irfft(bins.astype(complex), length), dtype)
+
+
+@pytest.mark.parametrize("columns", [slice(1, 17), slice(2, 18), slice(0, 32, 2)])
+def test_real_transforms_of_views(columns):
+    """Only some of these can be read as complex numbers."""
+    for width in 32, 33:
+        x = draw(np.float32, (3, width))
+        bins = kdsl.rfft(kdsl.asarray(x)[:, columns]).numpy()
+        close(bins, np.fft.rfft(x[:, columns].astype(float)), np.complex64)
+        out = kdsl.zeros(x.shape, np.float32)
+        kdsl.irfft(bins, out=out[:, columns])
+        close(out.numpy()[:, columns], x[:, columns], np.float32)
+        assert np.count_nonzero(out.numpy()) == 3 * 16
 
 
 def test_real_transforms_take_numpys_options():

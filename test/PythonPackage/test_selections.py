@@ -115,6 +115,16 @@ def test_segmented_reduce(mix):
     same(kdsl.segment_reduce(x, offsets, "max"), np.array(expected, np.float32))
 
 
+@pytest.mark.parametrize("mix", ["short", "borders"])
+def test_segments_and_runs_are_reduced_in_order(mix):
+    x, offsets, parts = cut(mix, np.int32)
+    lasts = np.array([p[p != 0][-1:].sum() for p in parts], np.int32)
+    last_nonzero = lambda a, b: b if b else a, 0
+    same(kdsl.segment_reduce(x, offsets, *last_nonzero), lasts)
+    keys = np.arange(len(parts)).repeat(np.diff(offsets))
+    same(kdsl.reduce_by_key(keys, x, *last_nonzero)[1], lasts[np.diff(offsets) > 0])
+
+
 @pytest.mark.parametrize("mix", MIXES)
 def test_segmented_scan(mix):
     x, offsets, parts = cut(mix, np.int32)
@@ -158,6 +168,8 @@ def test_bad_offsets(call):
         [0, 9, 5, 3000],
         [0, -5, 3000],
         [0, 1 << 40, 3000],
+        [0, *[3000, 0] * 2000, 3000],
+        [*range(2000), 1 << 62, -(1 << 62), *range(2000, 3001)],
     ):
         with pytest.raises(kdsl.Error, match="offsets must start at 0"):
             getattr(kdsl, call)(x, offsets)

@@ -166,7 +166,8 @@ static Symbol describe(const MatmulTiling &tiling, const ProductSize &size) {
              {"unroll_k", tiling.unrollK},
              {"vector_width", tiling.vectorWidth},
              {"store_width", storeWidth},
-             {"interleave", tiling.interleave}});
+             {"interleave", tiling.interleave},
+             {"reads_ahead", tiling.readsAhead}});
 }
 
 /// With split-K, each split writes a partial product, and a reduction adds

@@ -13,6 +13,7 @@ struct Preference {
   /// Split-K makes up to this many groups for each compute unit. 0 turns it
   /// off.
   int64_t groupsPerUnit;
+  bool readsAhead = false;
 };
 } // namespace
 
@@ -68,18 +69,19 @@ static Preference preferOnGpu(const DeviceInfo &device, const ProductSize &size,
         }
       }
 
-  // Without vectorised loads, split-K of the largest tiles is slower than tiles
-  // of half the size.
-  bool isLargest = best.rows.blockTile * best.columns.blockTile == 128 * 128;
-  if (isNvidia(device) && isLargest && best.groupsPerUnit &&
-      (size.k % 4 || size.columns % 4) &&
-      2 * size.tiles(64, 128) > device.computeUnits)
-    best = {{64, 0}, {128, 0}, 16, 8, 0};
-  // Where there are plenty of them, a shallow slice that is wholly unrolled is
-  // best.
-  else if (isNvidia(device) && isLargest &&
-           size.tiles(128, 128) > device.computeUnits)
-    best.blockK = best.unrollK = 8;
+  if (isNvidia(device) &&
+      best.rows.blockTile * best.columns.blockTile == 128 * 128) {
+    best.readsAhead = true;
+    bool isAligned = size.k % 4 == 0 && size.columns % 4 == 0;
+    // With plenty of tiles, a shallow slice that is wholly unrolled is best.
+    if (isAligned && size.tiles(128, 128) > device.computeUnits)
+      best.blockK = best.unrollK = 8;
+    // Without vectorised loads, tiles of half the size beat split-K.
+    if (!isAligned && best.groupsPerUnit &&
+        2 * size.tiles(64, 128) > device.computeUnits &&
+        size.tiles(64, 128) <= device.computeUnits)
+      best = {{64, 0}, {128, 0}, 16, 8, 0, true};
+  }
 
   // The squarest thread tile reads least from shared memory.
   int64_t groupSize = isNvidia(device) && bytes <= 8 ? 128 : 256;
@@ -112,6 +114,7 @@ MatmulTiling::MatmulTiling(const PlanBuilder &builder, const ProductSize &size,
   vectorWidth = onCpu ? 1 : std::clamp<int64_t>(16 / bytes, 1, 4);
   fit(builder.limits(), bytes);
   unrollK = std::min(blockK, choose("unrolled", best.unrollK, {2, 4, 8}));
+  readsAhead = tuning.choose("ahead", best.readsAhead, {0, 1});
   interleave = onCpu ? 1 : std::min<int64_t>(rows.items(), 2);
 
   int64_t groupsPerUnit = std::clamp<int64_t>(

@@ -41,6 +41,7 @@ struct MatmulTiling {
 
   Side rows, columns;
   int64_t blockK, unrollK, vectorWidth, interleave;
+  bool readsAhead;
   /// For split-K, how many values of k a group sums: a multiple of `blockK`.
   int64_t kPerSplit;
 

@@ -127,7 +127,7 @@ static void addSteps(PlanBuilder &builder, const Input &input,
       (isCpu(builder) ||
        shape.elements() >
            builder.tuning("transpose", input.type(), shape.elements())
-               .choose("untiled", 1 << 14, {0, 1 << 18}));
+               .choose("untiled", 1 << 16, {0, 1 << 18}));
   if (needsTiles) {
     to = {written, {written.back()}, {read.back()}};
     to[0].pop_back();

@@ -156,6 +156,10 @@ bool planning::addSortsByLength(PlanBuilder &builder,
       limits.groupSize < 256 ||
       limits.sharedBytes < int64_t(Input::zip(arrays).type().size() + 8) * 2048)
     return false;
+  // In a short vector, a launch for each class takes longer than two whole
+  // sorts.
+  if (length < 1 << 19 && length / offsets.size() > longestShort)
+    return false;
   builder.addTuned([&] {
     SegmentSort(builder, arrays, offsets)
         .addSteps(SortOrder::of(arrays.front().element(), descending));

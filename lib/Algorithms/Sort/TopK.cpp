@@ -13,7 +13,7 @@ using namespace kdsl::planning;
 namespace {
 /// A choice among the candidates in each row of a matrix; see topk.kdsl.
 struct Contest {
-  /// Tells whether a group's shared memory has the room.
+  /// Tells whether a group's shared memory has the room, and they pay.
   bool addFilters(PlanBuilder &builder) const;
   void addSort(PlanBuilder &builder) const;
 
@@ -28,7 +28,11 @@ bool Contest::addFilters(PlanBuilder &builder) const {
   int64_t room = powerOfTwo(
       (builder.limits().sharedBytes - 64) / int64_t(candidate.size()), 8192);
   int64_t least = 2 * int64_t(std::bit_ceil(uint64_t(k)));
-  if (least > room)
+  // A few groups that sort large buffers again and again are slower than one
+  // whole sort.
+  bool isSortQuicker = isNvidia(builder.device().info()) && k > 256 &&
+                       length > least && rows * length <= 1 << 23;
+  if (least > room || isSortQuicker)
     return false;
   Tuning tuning = builder.tuning("topk", key, rows * length);
   int64_t capacity = std::clamp(

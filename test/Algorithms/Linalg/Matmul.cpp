@@ -106,7 +106,7 @@ TEST(Matmul, LargeTilesWithWideAndNarrowLoads) {
 TEST(Matmul, AnyTiling) {
   Random random;
   for (int round = 0; round < rounds(1, 40); ++round) {
-    Choices choices;
+    Choices choices = {{"matmul.ahead", round % 2}};
     for (const char *name : {"rows", "columns", "depth"})
       choices[std::string("matmul.") + name] = random.integer(1, 40);
     for (const char *name : {"item_rows", "item_columns"})

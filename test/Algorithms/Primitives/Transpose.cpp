@@ -6,7 +6,9 @@ using namespace kdsl::test;
 /// The reference is a strided view, which the runtime reads on the host.
 static Plan expectTranspose(const AnyArray &x, const AnyArray &out,
                             const Shape &order, Limits limits = {},
-                            const Choices &choices = {}) {
+                            Choices choices = {}) {
+  // A matrix that is small enough for a test would otherwise take no tiles.
+  choices.emplace("transpose.untiled", 0);
   SCOPED_TRACE(x.type().str() + x.shape().str() + " as " + order.str());
   Plan plan = runPlan([&](PlanBuilder &b) { planTranspose(b, x, out, order); },
                       limits, choices);

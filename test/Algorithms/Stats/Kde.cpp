@@ -21,14 +21,19 @@ static Plan expectKde(Random &random, ScalarKind kind, int64_t count,
     int64_t length = values.size() / variables;
     return random.scatter(upload(kind, values).reshape({length, variables}));
   };
-  AnyArray pdf = filled(kind, points, -1);
+  AnyArray pdf = filled(kind, points, -1), tiny = filled(kind, points, -1);
   Plan plan = runPlan(
       [&](PlanBuilder &builder) {
         planKde(builder, rows(x), rows(at), upload(kind, h), pdf, g);
       },
+      limits, {{"kde.tiny", 0}});
+  runPlan(
+      [&](PlanBuilder &builder) {
+        planKde(builder, rows(x), rows(at), upload(kind, h), tiny, g);
+      },
       limits);
 
-  Numbers actual = download(pdf);
+  std::array results = {download(pdf), download(tiny)};
   Number worst = 0;
   for (int64_t i = 0; i < points; ++i) {
     Number sum = 0;
@@ -39,11 +44,24 @@ static Plan expectKde(Random &random, ScalarKind kind, int64_t count,
             model((x[j * variables + k] - at[i * variables + k]) / h[k]) / h[k];
       sum += product;
     }
-    Number error = std::abs(actual[i] * count / sum - 1);
-    worst = error <= worst ? worst : std::isnan(error) ? inf : error;
+    for (const Numbers &actual : results) {
+      Number error = std::abs(actual[i] * count / sum - 1);
+      worst = error <= worst ? worst : std::isnan(error) ? inf : error;
+    }
   }
   EXPECT_LT(worst, kind == Float32 ? 5e-6 : 1e-14);
   return plan;
+}
+
+/// A tiny estimate has a kernel of its own. This gives its results, and then
+/// the usual kernel's.
+static std::array<AnyArray, 2> inBothWays(const AnyArray &samples,
+                                          const AnyArray &support,
+                                          const AnyArray &widths) {
+  AnyArray pdf = filled(Float32, support.shape()[0], -1);
+  runPlan([&](PlanBuilder &b) { planKde(b, samples, support, widths, pdf); },
+          {}, {{"kde.tiny", 0}});
+  return {kde(samples, support, widths), pdf};
 }
 
 TEST(Kde, KnownValues) {
@@ -75,13 +93,14 @@ TEST(Kde, AnyNumberOfVariables) {
 
 TEST(Kde, FarFromZeroAndFarFromTheSamples) {
   auto at = [](Number sample, Number point, Number h) {
-    return download(kde(upload(Float32, {sample}), upload(Float32, {point}),
-                        upload(Float32, {h})))[0];
+    return inBothWays(upload(Float32, {sample}), upload(Float32, {point}),
+                      upload(Float32, {h}));
   };
-  EXPECT_NEAR(at(1e6, 1e6 + 0.25, 0.375) * 0.375 / normal(0.25 / 0.375), 1,
-              1e-6);
+  for (const AnyArray &pdf : at(1e6, 1e6 + 0.25, 0.375))
+    EXPECT_NEAR(download(pdf)[0] * 0.375 / normal(0.25 / 0.375), 1, 1e-6);
   // This density is a subnormal number.
-  EXPECT_NEAR(at(0, 13.5, 1) / normal(13.5), 1, 1e-4);
+  for (const AnyArray &pdf : at(0, 13.5, 1))
+    EXPECT_NEAR(download(pdf)[0] / normal(13.5), 1, 1e-4);
 }
 
 TEST(Kde, OwnDensityOnASmallDevice) {
@@ -99,11 +118,14 @@ TEST(Kde, NaNInfinityAndNoSamples) {
   AnyArray one = upload(Float32, {1});
   for (int64_t points : {2, 300}) {
     AnyArray support = filled(Float32, points);
-    expectValues(kde(upload(Float32, {inf, -inf}), support, one),
-                 Numbers(points, 0));
-    expectValues(kde(upload(Float32, {0, nan}), support, one),
-                 Numbers(points, nan));
-    expectValues(kde(filled(Float32, 0), support, one), Numbers(points, nan));
+    for (const AnyArray &pdf :
+         inBothWays(upload(Float32, {inf, -inf}), support, one))
+      expectValues(pdf, Numbers(points, 0));
+    for (const AnyArray &pdf :
+         inBothWays(upload(Float32, {0, nan}), support, one))
+      expectValues(pdf, Numbers(points, nan));
+    for (const AnyArray &pdf : inBothWays(filled(Float32, 0), support, one))
+      expectValues(pdf, Numbers(points, nan));
   }
 }
 
@@ -111,10 +133,10 @@ TEST(Kde, WidthsWhoseProductUnderflows) {
   constexpr float width = 3e-4, offset = 2 * width;
   Number expected =
       std::pow(normal(Number(offset) / width) / width, Number(16));
-  Numbers pdf = download(kde(filled(Float32, {1, 16}, 0),
-                             filled(Float32, {1, 16}, offset),
-                             filled(Float32, 16, width)));
-  EXPECT_NEAR(pdf[0] / expected, 1, 1e-4);
+  for (const AnyArray &pdf :
+       inBothWays(filled(Float32, {1, 16}, 0), filled(Float32, {1, 16}, offset),
+                  filled(Float32, 16, width)))
+    EXPECT_NEAR(download(pdf)[0] / expected, 1, 1e-4);
 }
 
 TEST(Kde, MistakesAreRefused) {

@@ -1,5 +1,6 @@
 // RUN: kdsl-opt %s --kdsl-check-bounds | FileCheck %s
 // RUN: kdsl-opt %s --kdsl-check-bounds=ends-launch | FileCheck %s --check-prefix=CPU
+// RUN: kdsl-opt %s --kdsl-check-bounds='ends-launch trusted=library' | FileCheck %s --check-prefix=TRUSTED
 
 // Each axis is checked, under the branch that guards the access.
 // CHECK-LABEL: func @axes
@@ -43,3 +44,14 @@ func.func @proven(%n: i64, %a: !kdsl.ptr<global>) attributes {kdsl.wave_size = 6
   %r = kdsl.element "again" %a[%i] axes [0] extents [%n] strides [%one] x 8 : !kdsl.ptr<global>
   return
 }
+
+// A trusted kernel is checked only in other code, and in whatever that calls.
+// TRUSTED-LABEL: func @trusted
+// TRUSTED-NOT:   kdsl.check_index
+// TRUSTED:       kdsl.position "own"
+// TRUSTED-NEXT:  kdsl.check_index {{.*}} of 'called'
+func.func @trusted(%i: i64, %j: i64, %n: i64) attributes {kdsl.wave_size = 64} {
+  %k = kdsl.position "own" %i of %n loc(callsite("library/a.kdsl":1:1 at "library/sort/b.kdsl":1:1))
+  %l = kdsl.position "called" %j of %n loc(callsite("library/a.kdsl":1:1 at "user.kdsl":1:1))
+  return
+} loc("library/sort/b.kdsl":1:1)
