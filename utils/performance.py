@@ -1,45 +1,24 @@
 #!/usr/bin/env python3
-"""Puts the results of `kdsl-bench --json` into docs/performance.md and its chart.
+"""Puts the results of `kdsl-bench --json` into docs/performance.md and its charts.
 
 A table stands between the lines `<!-- NAME -->` and `<!-- end -->`. A run on a GPU
-replaces `gpu`, `sizes` and the chart, and a run on the CPU replaces `cpu`. The families
-`cores` and `shapes` have tables of their own.
+replaces `gpu`, `sizes` and the charts, and a run on the CPU replaces `cpu`. The
+families `algorithms`, `cores` and `shapes` have tables of their own.
 """
 
 import argparse
 import html
 import json
-import math
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from performance_charts import Row, speed_chart, sweep_chart
 
-@dataclass
-class Row:
-    """One benchmark at one size, against one peer. Times are in milliseconds."""
-
-    name: str
-    family: str
-    size: str
-    elements: int
-    is_usual: bool
-    ours: float
-    peer: str
-    theirs: float
-    flops: float
-
-    @property
-    def speed(self) -> float:
-        return self.theirs / self.ours
-
-    @property
-    def is_slower(self) -> bool:
-        """Goes by the figure that is shown, so 1.00 is level with the peer."""
-        return round(self.speed, 2) < 1
+# The columns of the table `sizes`.
+SHOWN_SIZES = 1 << 10, 1 << 16, 1001**2, 1 << 20, 7001**2
 
 
 def rows_of(run: Any) -> Iterator[Row]:
@@ -129,50 +108,6 @@ def sizes_table(rows: Sequence[Row]) -> str:
     )
 
 
-def chart(device: str, rows: Sequence[Row]) -> str:
-    """Bars that start from the peer's speed, on a logarithmic scale."""
-    left, right, top, pitch = 230, 690, 56, 22
-    bottom = top + pitch * len(rows)
-    powers = [math.log2(row.speed) for row in rows]
-    low, high = math.floor(min(-1, *powers)), math.ceil(max(1, *powers))
-
-    def place(speed: float) -> int:
-        return round(left + (right - left) * (math.log2(speed) - low) / (high - low))
-
-    def text(x: int, y: int, words: str, anchor: str = "start") -> str:
-        return (
-            f'<text x="{x}" y="{y}" text-anchor="{anchor}">{html.escape(words)}</text>'
-        )
-
-    def box(x: int, y: int, width: int, height: int, colour: str) -> str:
-        extent = f'width="{width}" height="{height}"'
-        return f'<rect x="{x}" y="{y}" {extent} fill="{colour}"/>'
-
-    parts = [
-        box(0, 0, right + 70, bottom + 30, "white"),
-        text(12, 22, f"Our speed against the peer's, on {device}"),
-        text(12, 40, "The black line is level with the peer. An orange bar is slower."),
-    ]
-    for speed in (2.0**power for power in range(low, high + 1)):
-        parts.append(box(place(speed), top, 1, bottom - top, "#ddd"))
-        parts.append(text(place(speed), bottom + 18, f"{speed:g}x", "middle"))
-    for y, row in zip(range(top, bottom, pitch), rows, strict=True):
-        width = max(abs(place(row.speed) - place(1)), 2)
-        start = place(1) - width if row.is_slower else place(1)
-        colour = "#e08214" if row.is_slower else "#3b7dc4"
-        parts.append(text(12, y + 15, row.name))
-        parts.append(text(left - 12, y + 15, row.peer, "end"))
-        parts.append(box(start, y + 4, width, 14, colour))
-        parts.append(text(right + 56, y + 15, f"{row.speed:.2f}x", "end"))
-    parts.append(box(place(1), top, 1, bottom - top, "black"))
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{right + 70}" '
-        f'height="{bottom + 30}" font-family="sans-serif" font-size="13">\n'
-        + "\n".join(parts)
-        + "\n</svg>\n"
-    )
-
-
 def with_table(page: str, name: str, table: str) -> str:
     found = re.search(f"<!-- {name} -->\n(.*?)<!-- end -->", page, re.DOTALL)
     if not found:
@@ -180,41 +115,71 @@ def with_table(page: str, name: str, table: str) -> str:
     return f"{page[: found.start(1)]}\n{table}\n{page[found.end(1) :]}"
 
 
-def update(docs: Path, run: Any) -> None:
-    rows = list(rows_of(run))
+def sweeps_of(rows: Sequence[Row]) -> list[list[Row]]:
+    """The benchmarks that ran at several powers of two."""
+    sweeps: dict[str, dict[int, Row]] = {}
+    for row in rows:
+        if row.elements.bit_count() == 1:
+            sweeps.setdefault(row.name, {})[row.elements] = row
+    return [
+        [each[size] for size in sorted(each)]
+        for each in sweeps.values()
+        if len(each) > 1
+    ]
+
+
+def update(docs: Path, runs: Sequence[Any]) -> None:
+    rows = [row for run in runs for row in rows_of(run)]
     usual = [row for row in rows if row.is_usual]
-    others = [row for row in rows if not row.is_usual]
     if not usual:
         raise ValueError("no benchmark ran against a peer at its usual size")
+    device = runs[0]["name"]
+    if any(run["name"] != device for run in runs):
+        raise ValueError("the runs are of different devices")
     page = (docs / "performance.md").read_text("utf-8")
-    if run["device"] == "cpu":
+    if runs[0]["device"] == "cpu":
         page = with_table(page, "cpu", times_table(usual))
         usual = []
     for family in ("cores", "shapes"):
         if own := [row for row in usual if row.family == family]:
             page = with_table(page, family, rates_table(own))
         usual = [row for row in usual if row.family != family]
+    for name in "gpu", "algorithms":
+        if own := [
+            r for r in usual if (r.family == "algorithms") == (name == "algorithms")
+        ]:
+            page = with_table(page, name, times_table(own))
     if usual:
-        page = with_table(page, "gpu", times_table(usual))
-        if others:
-            page = with_table(page, "sizes", sizes_table(others))
-        (docs / "performance.svg").write_text(chart(run["name"], usual), "utf-8")
+        shown = [
+            r for r in rows if r.elements in SHOWN_SIZES and r.family != "algorithms"
+        ]
+        if shown:
+            page = with_table(page, "sizes", sizes_table(shown))
+        (docs / "performance.svg").write_text(speed_chart(device, usual), "utf-8")
+        if sweeps := sweeps_of(rows):
+            (docs / "sweep.svg").write_text(sweep_chart(device, sweeps), "utf-8")
     (docs / "performance.md").write_text(page, "utf-8")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="what kdsl-bench --json printed")
+    parser.add_argument(
+        "results", type=Path, nargs="+", help="what kdsl-bench --json printed"
+    )
     parser.add_argument(
         "--docs", type=Path, default=Path(__file__).resolve().parents[1] / "docs"
     )
     arguments = parser.parse_args()
+    names = ", ".join(map(str, arguments.results))
     try:
-        update(arguments.docs, json.loads(arguments.results.read_bytes()))
+        update(
+            arguments.docs,
+            [json.loads(path.read_bytes()) for path in arguments.results],
+        )
     except (KeyError, TypeError):
-        sys.exit(f"{arguments.results}: error: kdsl-bench did not write this")
+        sys.exit(f"{names}: error: kdsl-bench did not write this")
     except (OSError, ValueError) as error:
-        sys.exit(f"{arguments.results}: error: {error}")
+        sys.exit(f"{names}: error: {error}")
 
 
 if __name__ == "__main__":

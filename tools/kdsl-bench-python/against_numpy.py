@@ -1,7 +1,7 @@
 """Times the library's calls on `cpu` against NumPy's on one thread, with results
 checked.
 
-Both take and give NumPy arrays. A figure is the fastest of rounds that they take in turn.
+Both take and give NumPy arrays. A figure is the fastest of rounds, taken in turn.
 """
 
 import argparse

@@ -54,20 +54,19 @@ static void addCompaction(PlanBuilder &builder, const Input &input,
   builder.addTuned([&] {
     Tuning tuning = builder.tuning("select", input.type(), length);
     bool isLarge = !isCpu(builder) && length >= 1 << 20;
+    bool hasRoom = isLarge && isNvidia(builder.device().info());
     int64_t bytes = input.type().size();
-    int64_t loads = std::clamp<int64_t>(
-        tuning.choose("bytes", isLarge ? 48 : 16, {32, 48, 64}) /
-            std::max<int64_t>(bytes, 4),
-        1, 16);
+    int64_t loads = std::clamp<int64_t>(tuning.choose("bytes",
+                                                      !isLarge  ? 16
+                                                      : hasRoom ? 48
+                                                                : 64,
+                                                      {32, 48, 64}) /
+                                            std::max<int64_t>(bytes, 4),
+                                        1, 16);
     // A group loads nothing during its look-back, so only large tiles keep
     // memory busy.
-    int64_t batches =
-        std::min<int64_t>(tuning.choose("batches",
-                                        !isLarge                            ? 1
-                                        : isNvidia(builder.device().info()) ? 3
-                                                                            : 2,
-                                        {1, 2, 3, 4}),
-                          32);
+    int64_t batches = std::min<int64_t>(
+        tuning.choose("batches", hasRoom ? 3 : 1, {1, 2, 3, 4}), 32);
     int64_t groupSize =
         fitGroupSize(builder, tuning.choose("group", 256, {128, 256, 512}),
                      [&](int64_t size) {
@@ -81,8 +80,8 @@ static void addCompaction(PlanBuilder &builder, const Input &input,
     if (tiles > 1)
       builder.clear(table);
     Symbol kernel = Symbol::library("primitives.compact", "make_compact")(
-        take.function, place.function, countSink.function, counterFor(length),
-        Symbol::tuple({groupSize, batches, loads}));
+        take.function, place.function, countSink.function, input.type(),
+        counterFor(length), Symbol::tuple({groupSize, batches, loads}));
     forEachGrid(builder, tiles, [&](int64_t, int64_t grid) {
       builder.launch(kernel, grid, groupSize,
                      {take.argument, place.argument, countSink.argument, length,

@@ -246,17 +246,17 @@ static void addCpuPass(PlanBuilder &builder, const RadixSort &sort,
   int64_t grid = gridFor(builder, rows * parts);
   auto shift = uint8_t(pass.shift);
   builder.launch(
-      Symbol::library("sort.cpu_sort", "make_count")(pass.source.function,
-                                                     sort.elementOrder),
+      Symbol::library("sort.cpu_sort", "make_count")(
+          pass.source.function, sort.elementOrder, sort.element),
       grid, cpuLanes,
       {pass.source.argument, pass.sourceRow, sort.length, shift, counts});
-  builder.launch(
-      Symbol::library("sort.cpu_sort", "make_scatter")(
-          pass.source.function, pass.sink.function, sort.elementOrder),
-      grid, cpuLanes,
-      {pass.source.argument, pass.sink.argument,
-       Operand::tuple(Shape(pass.sourceRow, pass.sinkRow)), sort.length, shift,
-       counts});
+  builder.launch(Symbol::library("sort.cpu_sort", "make_scatter")(
+                     pass.source.function, pass.sink.function,
+                     sort.elementOrder, sort.element),
+                 grid, cpuLanes,
+                 {pass.source.argument, pass.sink.argument,
+                  Operand::tuple(Shape(pass.sourceRow, pass.sinkRow)),
+                  sort.length, shift, counts});
 }
 
 void RadixSort::addSteps(

@@ -23,6 +23,9 @@ struct RadixTile {
 struct SortOrder {
   /// Stable sorts by each of these in turn put such keys in order.
   static std::vector<SortOrder> of(const Type &keys, bool descending);
+  Type keyType() const {
+    return bytes > 4 ? ScalarKind::UInt64 : ScalarKind::UInt32;
+  }
 
   Symbol functions;
   int bytes;

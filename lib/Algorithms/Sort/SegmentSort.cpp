@@ -90,7 +90,7 @@ void SegmentSort::addShort(const SortOrder &order, const AnyArray &heads,
                         : tuning.choose("short_items", 4, {2, 4, 8});
   Symbol kernel =
       part("make_sort_short")(source.function, sink.function, order.functions,
-                              element, groupSize, perItem);
+                              element, order.keyType(), groupSize, perItem);
   forEachGrid(builder, ceilDiv(length, groupSize * perItem - longestShort),
               [&](int64_t first, int64_t grid) {
                 builder.launch(kernel, grid, groupSize,

@@ -47,7 +47,8 @@ bool Rows::addShortSort(PlanBuilder &builder, const Input &input,
     if (length <= capacity)
       builder.launch(Symbol::library("sort.cpu_sort", "make_row_sort")(
                          source.function, sink.function, order.functions,
-                         input.type(), order.bytes, isArgsort, capacity),
+                         input.type(), order.keyType(), order.bytes, isArgsort,
+                         capacity),
                      gridFor(builder, count), cpuLanes,
                      {source.argument, sink.argument, count, length});
     return length <= capacity;

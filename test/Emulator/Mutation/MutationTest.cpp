@@ -129,10 +129,14 @@ void Mutation::runLibrary() {
     scan(numbers<int32_t>(shape), Operation::add(), {.axes = 1});
     sortPairs(numbers<uint16_t>({3, 4 * side}, 65536),
               numbers<int32_t>({3, 4 * side}));
-    transpose(numbers<float>(shape));
     matmul(numbers<float>(shape), numbers<float>({shape[1], side}));
-    kde(numbers<float>({4 * side, 1}), numbers<float>({side, 1}),
-        gpu->upload({2.0f}));
+    // Work as small as this would otherwise get simpler kernels.
+    PlanBuilder builder(*gpu, {}, {{"transpose.untiled", 0}, {"kde.tiny", 0}});
+    planTranspose(builder, numbers<float>(shape),
+                  gpu->empty<float>({shape[1], side}));
+    planKde(builder, numbers<float>({4 * side, 1}), numbers<float>({side, 1}),
+            gpu->upload({2.0f}), gpu->empty<float>(side));
+    builder.build().run();
   }
   for (int64_t length : {37, 512, 2048})
     fft(numbers<std::complex<float>>({5, length}));

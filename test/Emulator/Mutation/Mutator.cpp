@@ -4,6 +4,8 @@
 
 #include <functional>
 
+#include <random>
+
 using namespace kdsl;
 using namespace kdsl::test;
 using Fate = Mutant::Fate;
@@ -33,6 +35,9 @@ Mutator::load(std::span<const std::byte> image, const std::string &symbol) {
     Mutator &mutator;
     const std::string &code;
   };
+  // A plan loads its kernels from several threads, in any order.
+  std::scoped_lock lock(loading);
+  std::mt19937 random(image.size());
   auto [entry, isNew] = subjects.try_emplace(
       {reinterpret_cast<const char *>(image.data()), image.size()}, symbol);
   if (isNew)

@@ -9,7 +9,7 @@
 #include "kdsl/Runtime/Drivers/Driver.h"
 
 #include <map>
-#include <random>
+#include <mutex>
 
 namespace kdsl::test {
 
@@ -58,7 +58,7 @@ private:
 
   std::unique_ptr<rt::Driver> emulator;
   unsigned oneIn;
-  std::mt19937_64 random;
+  std::mutex loading;
   /// Each allocation as it was before the launch.
   std::map<DeviceAddress, std::vector<std::byte>> saved;
 };

@@ -46,6 +46,7 @@ func.func @proven(%n: i64, %a: !kdsl.ptr<global>) attributes {kdsl.wave_size = 6
 }
 
 // A trusted kernel is checked only in other code, and in whatever that calls.
+// CPU-LABEL:     func @trusted
 // TRUSTED-LABEL: func @trusted
 // TRUSTED-NOT:   kdsl.check_index
 // TRUSTED:       kdsl.position "own"
