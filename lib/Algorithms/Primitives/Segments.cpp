@@ -73,9 +73,11 @@ static void addTiles(PlanBuilder &builder, const SegmentedValues &values,
   Operand edges = Operand::tuple(std::vector<Operand>{firsts, heads, tails});
   addLoop(builder, part("find_first_segments"), firsts.size(),
           {segments, values.length, groupSize * perItem, firsts});
+  int64_t kept = tuning.choose(
+      "kept", values.length / values.offsets.size() < 64 ? 2 : 0, {0, 1, 2});
   Symbol kernel =
       part("make_reduce_tile")(values.source.function, sink.function,
-                               operation.parts, groupSize, perItem);
+                               operation.parts, groupSize, perItem, kept);
   forEachGrid(builder, tiles, [&](int64_t first, int64_t grid) {
     builder.launch(kernel, grid, groupSize,
                    {values.source.argument, sink.argument, segments,

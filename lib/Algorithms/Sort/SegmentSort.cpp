@@ -158,7 +158,8 @@ bool planning::addSortsByLength(PlanBuilder &builder,
     return false;
   // In a short vector, a launch for each class takes longer than two whole
   // sorts.
-  if (length < 1 << 19 && length / offsets.size() > longestShort)
+  if (int64_t mean = length / offsets.size();
+      mean > longestShort && length < std::min<int64_t>(512 * mean, 1 << 21))
     return false;
   builder.addTuned([&] {
     SegmentSort(builder, arrays, offsets)

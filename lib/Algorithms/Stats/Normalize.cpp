@@ -36,19 +36,13 @@ bool Rows::addOneLaunch(PlanBuilder &builder) const {
     return false;
   Tuning tuning = builder.tuning("normalize", input.arrays().front().element(),
                                  count * length);
-  // The compiler vectorises only the loads of a large launch.
-  bool isSmall = count * length < 1 << 15;
-  int64_t width = isSmall ? 1
-                          : std::min(widestRun(builder, input, coordinates[1]),
-                                     length & -length);
+  int64_t width =
+      std::min(widestRun(builder, input, coordinates[1]), length & -length);
   int64_t mostPerItem = (isCpu(builder) ? 32 : 128) / int64_t(wide.size());
-  int64_t perItem =
-      powerOfTwo(tuning.choose("items",
-                               isSmall && !isCpu(builder)          ? 8
-                               : isNvidia(builder.device().info()) ? 32
-                                                                   : 16,
-                               {8, 16, 32}),
-                 mostPerItem);
+  int64_t perItem = powerOfTwo(
+      tuning.choose("items", isNvidia(builder.device().info()) ? 32 : 16,
+                    {8, 16, 32}),
+      mostPerItem);
   int64_t largest = fitGroupSize(
       builder,
       isNvidia(builder.device().info()) || isCpu(builder) ? 1024 : 512);
