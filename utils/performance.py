@@ -130,7 +130,8 @@ def sweeps_of(rows: Sequence[Row]) -> list[list[Row]]:
 
 def update(docs: Path, runs: Sequence[Any]) -> None:
     rows = [row for run in runs for row in rows_of(run)]
-    usual = [row for row in rows if row.is_usual]
+    # A sweep may reach the usual size a second time.
+    usual = list({(r.name, r.size, r.peer): r for r in rows if r.is_usual}.values())
     if not usual:
         raise ValueError("no benchmark ran against a peer at its usual size")
     device = runs[0]["name"]
