@@ -91,7 +91,7 @@ kdsl_layer(JIT PUBLIC
 set(api ${core} Runtime/IO Runtime/Bundle Frontend/Sources JIT)
 kdsl_layer(AOT PUBLIC USES LLVM ${api} Runtime/ABI/Internal)
 kdsl_layer(Tuner PUBLIC USES LLVM ${api})
-kdsl_layer(Plan PUBLIC USES ${api} Runtime/Core/Internal Tuner)
+kdsl_layer(Plan PUBLIC USES ${api} Runtime/Core/Internal JIT/Internal Tuner)
 
 # The library, which has only what users have.
 set(plan ${api} Tuner Plan Plan/Internal)

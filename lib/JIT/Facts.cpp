@@ -1,5 +1,6 @@
 #include "Facts.h"
 
+#include "kdsl/JIT/Internal/LargeLaunch.h"
 #include "kdsl/Runtime/ABI/Reach.h"
 #include "kdsl/Runtime/Core/Internal/Arguments.h"
 #include "kdsl/Runtime/Support/Failure.h"
@@ -18,7 +19,7 @@ static uint64_t readThreshold() {
   if (when != "large" && when != "always" && when != "never")
     rt::refuse("KDSL_SPECIALIZE must be large, always or never, not '", when,
                "'");
-  return when == "large" ? 1 << 15 : when == "always" ? 0 : UINT64_MAX;
+  return when == "large" ? jit::largeLaunch : when == "always" ? 0 : UINT64_MAX;
 }
 
 /// Classifies coarsely, since each new class compiles another kernel version.

@@ -1,6 +1,7 @@
 // Turns an Input or an Output into a `load` or `store` function and its
 // run-time argument. kernels-dsl/plan/access.kdsl explains both.
 
+#include "kdsl/JIT/Internal/LargeLaunch.h"
 #include "kdsl/Plan/Internal/Planning.h"
 
 using namespace kdsl;
@@ -53,7 +54,7 @@ MergedAxes::MergedAxes(const std::vector<AnyArray> &arrays,
   // the kernel of other extents. Large arrays go without: the dummy hides from
   // the compiler how the other axes are aligned, which can prevent
   // vectorisation.
-  if (shape.elements() >= (1 << 15))
+  if (shape.elements() >= jit::largeLaunch)
     return;
   for (unsigned c = 0; c < coordinates && axes.size() < maxArrayRank; ++c)
     if (auto found = std::ranges::equal_range(axes, c, {}, &Axis::coordinate);

@@ -9,7 +9,7 @@ namespace kdsl::test {
 namespace {
 
 /// The least that makes a launch large. Only the start is worked on.
-constexpr int64_t large = 1 << 15;
+constexpr int64_t large = 1 << 12;
 
 Array<int32_t> counting() {
   std::vector<int32_t> values(large + 64);

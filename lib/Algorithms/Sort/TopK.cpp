@@ -30,8 +30,8 @@ bool Contest::addFilters(PlanBuilder &builder) const {
   int64_t least = 2 * int64_t(std::bit_ceil(uint64_t(k)));
   // A few groups that sort large buffers again and again are slower than one
   // whole sort.
-  bool isSortQuicker = isNvidia(builder.device().info()) && k > 256 &&
-                       length > least && rows * length <= 1 << 23;
+  bool isSortQuicker =
+      isNvidia(builder.device().info()) && k > 256 && rows * length <= 1 << 23;
   if (least > room || isSortQuicker)
     return false;
   Tuning tuning = builder.tuning("topk", key, rows * length);

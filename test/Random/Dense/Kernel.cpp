@@ -10,7 +10,7 @@
 namespace fuzz::dense {
 
 /// An array of this many elements gets a launch a private version.
-static constexpr int64_t largeArray = 1 << 15;
+static constexpr int64_t largeArray = 1 << 12;
 
 namespace {
 /// One array of the kernel, with a value of each term for each item.
