@@ -95,7 +95,13 @@ def test(out):
   });
 }
 
+static bool usesMatrixCores() {
+  return device().info().target != "gfx908" && chip().generation != 10;
+}
+
 TEST(Jit, MatrixExamplesUseTheCoresWithNoScratchOrBankConflicts) {
+  if (!usesMatrixCores())
+    GTEST_SKIP() << "kdsl uses no matrix cores on this chip";
   auto expectClean = [](const char *file,
                         std::initializer_list<Argument> arguments) {
     SCOPED_TRACE(file);
@@ -118,23 +124,31 @@ TEST(Jit, MatrixExamplesUseTheCoresWithNoScratchOrBankConflicts) {
 
 /// The bounds are the instructions in Triton's loop; see docs/performance.md.
 TEST(Jit, TheGemmLoopIsNoLongerThanTritons) {
+  if (!usesMatrixCores())
+    GTEST_SKIP() << "kdsl uses no matrix cores on this chip";
   Kernel gemm = Module::fromFile(root() / "examples/gemm.kdsl").kernel();
   auto count = [&](int64_t steps) {
     AnyArray x = filled(ScalarKind::BFloat16, {128, 64 * steps}, 1);
     gemm[{1, 256}](x, x, filled(ScalarKind::BFloat16, {128, 128}));
     return emu::lastLaunch(*rt::Access::stateOf(device()).driver).instructions;
   };
-  const std::map<std::string, uint64_t> perGroup = {{"gfx942", 4 * 152},
-                                                    {"gfx1100", 8 * 163}};
+  const std::map<std::string, uint64_t> perGroup = {{"gfx90a", 4 * 152},
+                                                    {"gfx942", 4 * 152},
+                                                    {"gfx950", 4 * 120},
+                                                    {"gfx1100", 8 * 163},
+                                                    {"gfx1201", 8 * 148}};
   EXPECT_LE(count(5) - count(4), perGroup.at(device().info().target));
 }
 
 TEST(Jit, MatmulTakesTheCoresByItself) {
+  if (!usesMatrixCores())
+    GTEST_SKIP() << "kdsl uses no matrix cores on this chip";
   AnyArray x = filled(ScalarKind::BFloat16, {64, 64}, 1);
   expectValues(matmul(x, x), Numbers(64 * 64, 64));
   emu::LaunchFigures figures =
       emu::lastLaunch(*rt::Access::stateOf(device()).driver);
-  // Each instruction has 16 x 16 x 16 products.
-  EXPECT_EQ(figures.matrixInstructions, 64U);
+  // Each instruction has 16 x 16 x 16 products, or twice as many on gfx950.
+  EXPECT_EQ(figures.matrixInstructions,
+            device().info().target == "gfx950" ? 32U : 64U);
   EXPECT_EQ(figures.bankConflicts, 0U);
 }

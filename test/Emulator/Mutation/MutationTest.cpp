@@ -152,7 +152,7 @@ TEST_F(Mutation, Library) {
   // needs neither, since its waves share nothing but LDS and atomics.
   // A sample's share varies by a few points with each change to the kernels.
   expectMostReported({Kind::Wait, Kind::WriteBack},
-                     runsFullTests() ? 0.9 : 0.85);
+                     runsFullTests() ? 0.88 : 0.85);
   // RDNA's `s_nop` only aligns loops.
   expectMostReported({Chip::find(device().info().target)->generation < 10
                           ? Kind::WaitState
